@@ -1,0 +1,90 @@
+"""Time Supple beside Blender's Cloth on the shots of tests/shots. Each bake has a process and the machine to itself.
+
+The exit status is 1 if a bake by Supple fails its audit, or if its bytes depend on the number of threads.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from benchmark_tables import Comparison, Run, cloth_mean_ratio, tables
+
+SHOT_SCRIPTS = Path(__file__).resolve().parents[2] / "tests" / "shots"
+SHOTS = ("drape", "twist", "stack", "skirt", "flesh")
+CORES = len(os.sched_getaffinity(0))
+
+
+def run(label: str, script: str, *arguments: str) -> Run:
+    """Run a script of tests/shots, and return the report that it prints among Blender's own output."""
+    print(f"==> {label}", file=sys.stderr, flush=True)
+    command = [sys.executable, str(SHOT_SCRIPTS / script), *arguments]
+    process = subprocess.run(command, capture_output=True, text=True, check=False)
+    reports = [line for line in process.stdout.splitlines() if line.startswith("{")]
+    if process.returncode or not reports:
+        sys.exit(f"{process.stdout}{process.stderr}error: {label} failed with status {process.returncode}")
+    report: Run = json.loads(reports[-1])
+    return report
+
+
+def compare(shot: str, options: argparse.Namespace) -> Comparison:
+    size = [f"--scale={options.scale}"] + ([f"--frames={options.frames}"] if options.frames else [])
+
+    def save(solver: str) -> list[str]:
+        return [f"--save={options.keep / f'{shot}-{solver}.blend'}"] if options.keep else []
+
+    def on_threads(count: int) -> Run:
+        return run(
+            f"{shot}: Supple, threads={count}", "with_supple.py", shot, *size, f"--threads={count}", "--no-audit"
+        )
+
+    result = Comparison(shot, supple=run(f"{shot}: Supple", "with_supple.py", shot, *size, *save("supple")))
+    if not options.no_threads:
+        result.threads = (on_threads(1), result.supple if CORES == 2 else on_threads(2))
+    if not options.supple_only:
+        result.blender = run(f"{shot}: Blender's Cloth", "builtin.py", shot, "careful", *size, *save("blender"))
+    return result
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
+    parser.add_argument("shots", nargs="*", metavar="SHOT", help=f"any of {', '.join(SHOTS)}; all by default")
+    parser.add_argument("--scale", type=float, default=1.0, help="multiplies the vertex count")
+    parser.add_argument("--frames", type=int, metavar="N", help="bake only the first N frames")
+    parser.add_argument("--supple-only", action="store_true", help="leave out Blender's Cloth")
+    parser.add_argument("--no-threads", action="store_true", help="leave out one thread against two")
+    parser.add_argument("--json", type=Path, metavar="FILE", help="also write every measure to this file")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the baked .blend files here")
+    options = parser.parse_args()
+    if unknown := [shot for shot in options.shots if shot not in SHOTS]:
+        parser.error(f"no shot is named {unknown[0]!r}; choose from {', '.join(SHOTS)}")
+    if not 0 < options.scale < float("inf"):
+        parser.error("--scale must be a positive number")
+    if options.frames is not None and options.frames < 2:
+        parser.error("--frames must be at least 2")
+    try:  # Now, rather than after a quarter of an hour
+        if options.keep:
+            options.keep.mkdir(parents=True, exist_ok=True)
+        if options.json:
+            options.json.open("a").close()
+    except OSError as error:
+        parser.error(f"cannot write {error.filename}: {error.strerror}")
+    return options
+
+
+def main() -> int:
+    options = parse_options()
+    results = [compare(shot, options) for shot in dict.fromkeys(options.shots or SHOTS)]
+    print(f"Blender {results[0].supple['blender']}, {CORES} cores, scale {options.scale:g}\n")
+    print(tables(results))
+    if options.json:
+        shots = [result.as_json() for result in results]
+        summary = {"cores": CORES, "cloth_mean_ratio": cloth_mean_ratio(results), "shots": shots}
+        options.json.write_text(json.dumps(summary, indent=2) + "\n")
+    return int(any(result.faults for result in results))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,110 @@
+"""The benchmark's results, and the Markdown tables that show them."""
+
+import statistics
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+Run = dict[str, Any]  # What with_supple.py or builtin.py printed
+
+
+@dataclass
+class Comparison:
+    """Every bake of one shot."""
+
+    shot: str
+    supple: Run
+    blender: Run | None = None
+    threads: tuple[Run, Run] | None = None  # Supple on one thread and on two
+
+    @property
+    def is_cloth(self) -> bool:
+        return self.shot != "flesh"
+
+    @property
+    def ratio(self) -> float | None:
+        """How many times as fast Supple is, counting all that an artist waits for: sampling and start-up too."""
+        if self.blender is None:
+            return None
+        return float(self.blender["wall_seconds_per_frame"] / self.supple["wall_seconds_per_frame"])
+
+    @property
+    def same_bytes(self) -> bool:
+        return all(run["cache_digest"] == self.supple["cache_digest"] for run in self.threads or ())
+
+    @property
+    def faults(self) -> list[str]:
+        return [*self.supple["faults"], *([] if self.same_bytes else ["the bytes depend on the number of threads"])]
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self) | {"ratio": self.ratio, "faults": self.faults}
+
+
+def cloth_mean_ratio(results: Sequence[Comparison]) -> float | None:
+    ratios = [result.ratio for result in results if result.is_cloth and result.ratio]
+    return statistics.geometric_mean(ratios) if ratios else None
+
+
+def tables(results: Sequence[Comparison]) -> str:
+    sections = [_table([_speed_row(result) for result in results])]
+    if mean := cloth_mean_ratio(results):
+        names = ", ".join(result.shot for result in results if result.is_cloth)
+        sections.append(f"Geometric mean of the ratio over {names}: {mean:.1f}x")
+    sections.append(_table([row for result in results for row in _audit_rows(result)]))
+    sections.append(_table([_thread_row(result, *result.threads) for result in results if result.threads]))
+    notes = [f"Warning, {result.shot}: {warning}" for result in results for warning in result.supple["warnings"]]
+    notes += [f"FAILED, {result.shot}: {fault}" for result in results for fault in result.faults]
+    sections.append("\n".join(notes))
+    return "\n\n".join(filter(None, sections))
+
+
+def _speed_row(result: Comparison) -> dict[str, str]:
+    supple = result.supple
+    row = {
+        "Shot": result.shot,
+        "Vertices": str(supple["vertices"]),
+        "Frames": str(supple["frames"]),
+        "Supple s/frame": f"{supple['wall_seconds_per_frame']:.3f}",
+        "Solver alone": f"{supple['solve_seconds_per_frame']:.3f}",
+        "Worker's peak MB": f"{supple['peak_memory_bytes'] / 1e6:.0f}",
+    }
+    if result.blender:
+        row["Blender s/frame"] = f"{result.blender['wall_seconds_per_frame']:.3f}"
+        row["Ratio"] = f"{result.ratio:.1f}x"
+    return row
+
+
+def _audit_rows(result: Comparison) -> list[dict[str, str]]:
+    return [
+        {
+            "Shot": result.shot,
+            "Solver": solver,
+            "Frames with crossings": f"{run['frames_with_crossings']} of {run['frames']}",
+            "Stretch, worst / p99": f"{run['stretch_max'] - 1:.2%} / {run['stretch_p99'] - 1:.2%}",
+            "Pin error mm": "" if run["pin_error"] is None else f"{run['pin_error'] * 1e3:.4f}",
+            "Volume": "" if result.is_cloth else f"{run['volume_ratio_min']:.1%} to {run['volume_ratio_max']:.1%}",
+        }
+        for solver, run in (("Supple", result.supple), ("Blender", result.blender))
+        if run
+    ]
+
+
+def _thread_row(result: Comparison, one: Run, two: Run) -> dict[str, str]:
+    slow, fast = one["solve_seconds_per_frame"], two["solve_seconds_per_frame"]
+    return {
+        "Shot": result.shot,
+        "Solver s/frame, 1 thread": f"{slow:.3f}",
+        "2 threads": f"{fast:.3f}",
+        "Speed-up": f"{slow / fast:.2f}x",
+        "Same bytes": "yes" if result.same_bytes else "NO",
+    }
+
+
+def _table(rows: Sequence[dict[str, str]]) -> str:
+    if not rows:
+        return ""
+    widths = {name: max(len(name), *(len(row[name]) for row in rows)) for name in rows[0]}
+    heading = {name: name for name in widths}
+    rule = {name: ":".rjust(width, "-") for name, width in widths.items()}
+    lines = (" | ".join(row[name].rjust(width) for name, width in widths.items()) for row in (heading, rule, *rows))
+    return "\n".join(f"| {line} |" for line in lines)

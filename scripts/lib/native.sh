@@ -1,0 +1,30 @@
+# shellcheck shell=bash
+# Builds the solver for one virtual environment.
+
+need_compiler() {
+    need_packages g++ cmake ninja-build ccache libeigen3-dev libtbb-dev
+    export CMAKE_GENERATOR=Ninja
+    if have ccache; then
+        # The solver's core is the same for every Python, for the wheel and in every clone, so it is compiled once.
+        export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$ROOT
+    fi
+}
+
+# configure_native ENVIRONMENT BUILD_FOLDER TESTS, where TESTS is ON or OFF.
+configure_native() {
+    local python=$ROOT/$1/bin/python folder=$ROOT/$2 tests=$3
+    need_compiler
+    [[ $tests == OFF ]] || need_packages catch2 nlohmann-json3-dev
+    # CMake refuses a folder that was configured before the checkout moved.
+    grep -qsxF "CMAKE_HOME_DIRECTORY:INTERNAL=$ROOT" "$folder/CMakeCache.txt" || rm -f "$folder/CMakeCache.txt"
+    quietly cmake -S "$ROOT" -B "$folder" -DCMAKE_BUILD_TYPE=Release -DPython_EXECUTABLE="$python" \
+        -Dpybind11_DIR="$("$python" -m pybind11 --cmakedir)" -DSUPPLE_MODULE_DIR="$ROOT/addon/worker/lib" \
+        -DSUPPLE_TESTS="$tests"
+}
+
+# Takes the same arguments.
+build_native() {
+    configure_native "$@"
+    say "Building the solver in $2"
+    cmake --build "$ROOT/$2" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" >&2
+}
