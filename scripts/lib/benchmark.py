@@ -36,9 +36,8 @@ def compare(shot: str, options: argparse.Namespace) -> Comparison:
         return [f"--save={options.keep / f'{shot}-{solver}.blend'}"] if options.keep else []
 
     def on_threads(count: int) -> Run:
-        return run(
-            f"{shot}: Supple, threads={count}", "with_supple.py", shot, *size, f"--threads={count}", "--no-audit"
-        )
+        threads = f"--threads={count}"
+        return run(f"{shot}: Supple with {threads}", "with_supple.py", shot, *size, threads, "--no-audit")
 
     result = Comparison(shot, supple=run(f"{shot}: Supple", "with_supple.py", shot, *size, *save("supple")))
     if not options.no_threads:
