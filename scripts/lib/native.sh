@@ -12,14 +12,14 @@ need_compiler() {
 
 # configure_native ENVIRONMENT BUILD_FOLDER TESTS, where TESTS is ON or OFF.
 configure_native() {
-    local python=$ROOT/$1/bin/python folder=$ROOT/$2 tests=$3
+    local python=$ROOT/$1/bin/python folder=$ROOT/$2 tests=$3 pybind11
+    pybind11=$("$python" -c 'import pybind11; print(pybind11.get_cmake_dir())')
     need_compiler
     [[ $tests == OFF ]] || need_packages catch2 nlohmann-json3-dev
     # CMake refuses a folder that was configured before the checkout moved.
     grep -qsxF "CMAKE_HOME_DIRECTORY:INTERNAL=$ROOT" "$folder/CMakeCache.txt" || rm -f "$folder/CMakeCache.txt"
     quietly cmake -S "$ROOT" -B "$folder" -DCMAKE_BUILD_TYPE=Release -DPython_EXECUTABLE="$python" \
-        -Dpybind11_DIR="$("$python" -m pybind11 --cmakedir)" -DSUPPLE_MODULE_DIR="$ROOT/addon/worker/lib" \
-        -DSUPPLE_TESTS="$tests"
+        -Dpybind11_DIR="$pybind11" -DSUPPLE_MODULE_DIR="$ROOT/addon/worker/lib" -DSUPPLE_TESTS="$tests"
 }
 
 # Takes the same arguments.
