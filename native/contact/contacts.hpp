@@ -1,0 +1,55 @@
+/// The pairs that touch or hit, with their multipliers, which last from step to step.
+#pragma once
+
+#include <vector>
+
+#include "contact/candidates.hpp"
+#include "contact/contact.hpp"
+#include "math/parallel.hpp"
+
+namespace supple {
+
+class Contacts {
+public:
+    struct Hits {
+        int count = 0;
+        float earliest = 1;     // The share of the way from the safe state to the candidate that is certified
+        bool exploded = false;  // There were too many pairs to look at. Only `forget` may follow.
+    };
+
+    explicit Contacts(const Surface& surface);
+
+    /// Sets the penalties, for a step of this effective length.
+    void begin_step(const Surface& surface, double seconds);
+    /// Finds what hits on the way from the safe state to the candidate, or touches at its end.
+    Hits detect(const Surface& surface);
+    /// Drops every pair and its multipliers.
+    void forget(const Surface& surface);
+
+    [[nodiscard]] Candidates& candidates() { return candidates_; }
+    [[nodiscard]] int size() const { return first_.back(); }
+    [[nodiscard]] int list_count() const { return count_of(lists_); }
+    [[nodiscard]] std::vector<Contact>& operator[](int list) { return lists_[list]; }
+
+    /// Adds up `visit(contact, its number)` over all contacts, in parallel.
+    double total(auto visit) {
+        return parallel_sum(count_of(occupied_), [&](int i) {
+            double result = 0;
+            for (int number = first_[occupied_[i]]; Contact& contact : lists_[occupied_[i]]) result += visit(contact, number++);
+            return result;
+        });
+    }
+
+private:
+    template <PairKind kKind>
+    class Refresh;
+
+    void count();
+
+    Candidates candidates_;
+    std::vector<std::vector<Contact>> lists_;  // As the candidates'
+    std::vector<int> first_, occupied_;
+    double seconds_ = 1;
+};
+
+}  // namespace supple

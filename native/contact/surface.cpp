@@ -1,0 +1,21 @@
+#include "contact/surface.hpp"
+
+namespace supple {
+
+const SurfacePart& Surface::append(const Mesh& mesh, PartKind kind, const ContactSettings& contact, double rest_scale) {
+    const int first = size(), end = first + count_of(mesh.points);
+    for (const auto [a, b, c] : mesh.triangles) triangles.push_back({first + a, first + b, first + c});
+    part.resize(end, count_of(parts));
+    rest.insert(rest.end(), mesh.points.begin(), mesh.points.end());
+    start.insert(start.end(), mesh.points.begin(), mesh.points.end());
+    for (const double share : mesh.vertex_areas()) area.push_back(static_cast<float>(share));
+    move.resize(end);
+    safe.resize(end);
+    mass.resize(end);
+    stiffness.resize(end);
+    held.resize(end, static_cast<std::uint8_t>(kind == PartKind::kCollider));
+    tangled.resize(end);
+    return parts.emplace_back(SurfacePart{kind, contact, rest_scale, first, end, mesh.median_edge(), mesh.longest_edge()});
+}
+
+}  // namespace supple

@@ -1,0 +1,104 @@
+#include "energies/potential.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace supple {
+
+double Potential::over_terms(int patch, auto visit) {
+    const Body& body = bodies_[body_of_[patch]];
+    double total = 0;
+    for (const auto& term : body.terms) total += visit(*term, patch - body.nodes.first_patch());
+    return total;
+}
+
+void Potential::for_each_term(auto visit) {
+    parallel_for(count_of(body_of_), [&](int patch) {
+        over_terms(patch, [&](Term& term, int own) {
+            visit(term, own);
+            return 0.0;
+        });
+    });
+}
+
+Potential::Potential(std::vector<Body> bodies, int node_count, System& system) : bodies_(std::move(bodies)) {
+    MatrixPattern pattern;
+    for (int i = 0; i < count_of(bodies_); ++i) {
+        body_of_.insert(body_of_.end(), bodies_[i].nodes.patch_count(), i);
+        for (const auto& term : bodies_[i].terms) term->declare(pattern);
+    }
+    system.matrix = BlockMatrix(node_count, pattern);
+    system.gradient.resize(node_count);
+    system.places.resize(node_count);
+    for (const Body& body : bodies_) {
+        for (const auto& term : body.terms) term->bind(system.matrix);
+    }
+    colour_patches();
+}
+
+/// Greedy, and each patch takes the emptiest colour that it may, so that no colour leaves threads idle.
+void Potential::colour_patches() {
+    std::vector<std::vector<int>> colours_at(body_of_.size() * kPatchSize);
+    std::vector<int> colour_of, sizes;
+    for (int patch = 0; patch < count_of(body_of_); ++patch) {
+        std::vector<int> nodes(kPatchSize);
+        std::iota(nodes.begin(), nodes.end(), patch * kPatchSize);
+        const Body& body = bodies_[body_of_[patch]];
+        for (const auto& term : body.terms) term->reach(patch - body.nodes.first_patch(), nodes);
+        sort_unique(nodes);
+
+        std::vector<bool> taken(sizes.size());
+        for (const int node : nodes) {
+            for (const int colour : colours_at[node]) taken[colour] = true;
+        }
+        int best = count_of(sizes);
+        for (int colour = 0; colour < count_of(taken); ++colour) {
+            if (!taken[colour] && (best == count_of(sizes) || sizes[colour] < sizes[best])) best = colour;
+        }
+        if (best == count_of(sizes)) sizes.push_back(0);
+        ++sizes[best];
+        colour_of.push_back(best);
+        for (const int node : nodes) colours_at[node].push_back(best);
+    }
+    colours_.fill(count_of(sizes), [&](auto add) {
+        for (int patch = 0; patch < count_of(colour_of); ++patch) add(colour_of[patch], patch);
+    });
+}
+
+void Potential::begin_step(const Nodes& nodes, const Step& step) {
+    for_each_term([&](Term& term, int patch) { term.begin_step(patch, nodes, step); });
+}
+
+double Potential::assemble(const Nodes& nodes, const Step& step, System& system) {
+    parallel_for(count_of(body_of_), [&](int patch) {
+        system.matrix.clear(patch, static_cast<float>(1 / step.effective()));
+        std::fill_n(system.gradient.begin() + static_cast<std::ptrdiff_t>(patch) * kPatchSize, kPatchSize, Float4{});
+    });
+    double energy = 0;
+    for (int colour = 0; colour < colours_.size(); ++colour) {
+        energy += parallel_sum(count_of(colours_[colour]), [&](int i) {
+            return over_terms(colours_[colour][i], [&](Term& term, int patch) { return term.assemble(patch, nodes, step, system); });
+        });
+    }
+    return energy;
+}
+
+double Potential::energy(const Nodes& nodes, const Step& step) {
+    return parallel_sum(count_of(body_of_), [&](int i) {
+        return over_terms(i, [&](Term& term, int patch) { return term.energy(patch, nodes, step); });
+    });
+}
+
+void Potential::accept(float share) {
+    for_each_term([&](Term& term, int patch) { term.accept(patch, share); });
+}
+
+void Potential::forget() {
+    for_each_term([](Term& term, int patch) { term.forget(patch); });
+}
+
+void Potential::end_step(const Nodes& nodes, const Step& step) {
+    for_each_term([&](Term& term, int patch) { term.end_step(patch, nodes, step); });
+}
+
+}  // namespace supple

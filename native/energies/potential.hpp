@@ -1,0 +1,35 @@
+/// The sum of every body's terms, evaluated in parallel and always in the same order.
+#pragma once
+
+#include <vector>
+
+#include "energies/term.hpp"
+#include "math/parallel.hpp"
+
+namespace supple {
+
+class Potential {
+public:
+    /// Also gives `system` its size and its matrix's pattern.
+    Potential(std::vector<Body> bodies, int node_count, System& system);
+
+    void begin_step(const Nodes& nodes, const Step& step);
+    /// Returns the energy.
+    double assemble(const Nodes& nodes, const Step& step, System& system);
+    double energy(const Nodes& nodes, const Step& step);
+    void accept(float share);
+    void forget();
+    void end_step(const Nodes& nodes, const Step& step);
+
+private:
+    /// Adds up `visit(term, the patch's number in its body)`.
+    double over_terms(int patch, auto visit);
+    void for_each_term(auto visit);
+    void colour_patches();
+
+    std::vector<Body> bodies_;
+    std::vector<int> body_of_;  // Each patch
+    Lists<int> colours_;        // Patches of one colour add to no common node
+};
+
+}  // namespace supple

@@ -1,0 +1,119 @@
+#include "energies/strain_limit.hpp"
+
+#include <utility>
+
+namespace supple {
+namespace {
+
+constexpr float kTolerance = 1e-3F;  // Stretch beyond the limit that does not count as a breach
+
+}  // namespace
+
+StrainLimit::StrainLimit(std::shared_ptr<const SheetElements> elements, double limit, double stiffness)
+    : elements_(std::move(elements)),
+      limit_(static_cast<float>(1 + limit)),
+      slack_(static_cast<float>(std::min(0.3 * limit, 0.015))),
+      least_penalty_(static_cast<float>(8 * stiffness)),
+      states_(elements_->all.size(), State{limit_, least_penalty_, {}, {}}),
+      breach_(range().patch_count()) {
+    by_node_.fill(range().count, [&](auto add) {
+        for (int id = 0; id < id_count(); ++id) {
+            const SheetBatch& batch = elements_->all[id / kLanes];
+            if (batch.area[id % kLanes] == 0) continue;
+            for (const Indices& corner : batch.corners) add(corner[id % kLanes] - range().first, id);
+        }
+    });
+}
+
+/// The penalty follows the load, but is fixed within a step: raising it on a violation turns solver error into energy.
+void StrainLimit::begin_step(int patch, const Nodes& /*nodes*/, const Step& /*step*/) {
+    for (int i = elements_->begin(patch); i < elements_->begin(patch + 1); ++i) {
+        State& state = states_[i];
+        state.penalty = min(max(state.tension[0] / max(slack_, 0.01F), least_penalty_), 30 * least_penalty_);
+    }
+}
+
+[[gnu::flatten]] double StrainLimit::evaluate(int patch, const Nodes& nodes, const Step& step, System* system) {
+    const float shrunk = scale(step);
+    return shrunk * shrunk * elements_->total(patch, [&](int i) -> Pack {
+        const SheetBatch& batch = elements_->all[i];
+        State& state = states_[i];
+        const PrincipalStretches<Pack> stretches(batch.deformation(nodes, shrunk));
+        state.stretch = {stretches.sigma1, stretches.sigma2};
+        const Pack target = state.limit - slack_, k = state.penalty;
+        const Pack p1 = max(state.tension[0] + k * (stretches.sigma1 - target), 0);
+        const Pack p2 = max(state.tension[1] + k * (stretches.sigma2 - target), 0);
+        if (!any(p1 + p2 > 0)) return 0;
+        if (system != nullptr) {
+            const Pack k1 = select(p1 > 0, k, 0), k2 = select(p2 > 0, k, 0);
+            const Pack flip = min((p1 - p2) / max(stretches.sigma1 - stretches.sigma2, 1e-6F), k);
+            SheetResponse<Pack> response;
+            stretches.add({0, p1, p2, k1, 0, k2, flip}, response);
+            batch.add(response, shrunk, *system);
+        }
+        return batch.area * (p1 * p1 + p2 * p2) / (2 * k);
+    });
+}
+
+double StrainLimit::assemble(int patch, const Nodes& nodes, const Step& step, System& system) {
+    return evaluate(patch, nodes, step, &system);
+}
+
+double StrainLimit::energy(int patch, const Nodes& nodes, const Step& step) { return evaluate(patch, nodes, step, nullptr); }
+
+void StrainLimit::accept(int patch, float share) {
+    constexpr float kMostExcess = 0.02F;  // More than this is an unconverged step rather than a load.
+    for (int i = elements_->begin(patch); i < elements_->begin(patch + 1); ++i) {
+        State& state = states_[i];
+        for (int k = 0; k < 2; ++k) {
+            const Pack excess = min(state.stretch[k] - state.limit, kMostExcess) + slack_;
+            state.tension[k] = max(state.tension[k] + share * state.penalty * excess, 0);
+        }
+    }
+}
+
+void StrainLimit::forget(int patch) {
+    for (int i = elements_->begin(patch); i < elements_->begin(patch + 1); ++i) states_[i].tension = {};
+}
+
+void StrainLimit::end_step(int patch, const Nodes& nodes, const Step& step) {
+    const float shrunk = scale(step);
+    Pack worst = 0;
+    for (int i = elements_->begin(patch); i < elements_->begin(patch + 1); ++i) {
+        State& state = states_[i];
+        const Pack stretch = PrincipalStretches<Pack>(elements_->all[i].deformation(nodes, shrunk)).sigma1;
+        const Mask broken = stretch > state.limit + kTolerance;
+        state.limit = select(broken, stretch + slack_, select(stretch < limit_, limit_, min(state.limit, stretch + slack_)));
+        for (Pack& tension : state.tension) tension = select(broken, tension / 2, tension);
+        worst = max(worst, stretch);
+    }
+    breach_[patch] = largest(worst) > limit_ + kTolerance ? largest(worst) - 1 : 0;
+}
+
+StrainLimit::Element StrainLimit::element(int id, float scale) const {
+    const SheetBatch& batch = elements_->all[id / kLanes];
+    const int lane = id % kLanes;
+    Element result{.nodes = {}, .du = {}, .dv = {}, .limit = states_[id / kLanes].limit[lane]};
+    for (int k = 0; k < 3; ++k) {
+        result.nodes[k] = batch.corners[k][lane];
+        result.du[k] = batch.du[k][lane] / scale;
+        result.dv[k] = batch.dv[k][lane] / scale;
+    }
+    return result;
+}
+
+void StrainLimit::find_taut(float margin, std::vector<int>& ids) const {
+    for (int i = 0; i < count_of(states_); ++i) {
+        const unsigned taut = (states_[i].stretch[0] > states_[i].limit - margin).bits();
+        for_each_bit(taut, [&](int lane) {
+            if (elements_->all[i].area[lane] > 0) ids.push_back(i * kLanes + lane);
+        });
+    }
+}
+
+void StrainLimit::give_way(int id, double stretch) {
+    float& limit = states_[id / kLanes].limit[id % kLanes];
+    limit = std::max(limit, static_cast<float>(stretch) + slack_);
+}
+
+}  // namespace supple

@@ -1,0 +1,60 @@
+/// Keeps a sheet's principal stretches a little under a limit, by an augmented Lagrangian.
+///
+/// The local repair removes what a few Newton iterations leave over. Where pins or colliders force a triangle past its
+/// limit, the limit gives way to its present stretch, and from then on only falls.
+#pragma once
+
+#include "energies/sheet_elements.hpp"
+
+namespace supple {
+
+class StrainLimit final : public Term {
+public:
+    /// One triangle, for the repair.
+    struct Element {
+        Triangle nodes;
+        Point du, dv;  // 1/m, shrunk
+        double limit;  // Of the larger principal stretch
+    };
+
+    /// `stiffness` is the sheet's, in N/m.
+    StrainLimit(std::shared_ptr<const SheetElements> elements, double limit, double stiffness);
+
+    void begin_step(int patch, const Nodes& nodes, const Step& step) override;
+    double assemble(int patch, const Nodes& nodes, const Step& step, System& system) override;
+    double energy(int patch, const Nodes& nodes, const Step& step) override;
+    void accept(int patch, float share) override;
+    void forget(int patch) override;
+    void end_step(int patch, const Nodes& nodes, const Step& step) override;
+
+    [[nodiscard]] const NodeRange& range() const { return elements_->range; }
+    /// How far under the limit the multipliers aim.
+    [[nodiscard]] double slack() const { return slack_; }
+    [[nodiscard]] int id_count() const { return kLanes * count_of(states_); }
+    [[nodiscard]] Element element(int id, float scale) const;
+    [[nodiscard]] float scale(const Step& step) const { return elements_->shrink.at_end_of(step); }
+    [[nodiscard]] std::span<const int> elements_at(int node) const { return by_node_[node - range().first]; }
+    /// Appends the elements that came within `margin` of their limit at the last `energy`.
+    void find_taut(float margin, std::vector<int>& ids) const;
+    void give_way(int id, double stretch);
+
+    /// The largest stretch beyond rest after the last step, if it broke the artist's limit; otherwise 0.
+    [[nodiscard]] double breach() const { return std::ranges::max(breach_); }
+
+private:
+    struct State {
+        Pack limit, penalty;
+        std::array<Pack, 2> tension;  // N/m: the multipliers
+        std::array<Pack, 2> stretch;  // At the last `energy`
+    };
+
+    double evaluate(int patch, const Nodes& nodes, const Step& step, System* system);
+
+    std::shared_ptr<const SheetElements> elements_;
+    float limit_, slack_, least_penalty_;
+    std::vector<State> states_;
+    Lists<int> by_node_;
+    std::vector<double> breach_;  // For each patch
+};
+
+}  // namespace supple

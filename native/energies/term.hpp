@@ -1,0 +1,53 @@
+/// One term of the potential that a step minimises. Threads and scheduling are the caller's business.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "energies/nodes.hpp"
+#include "linear/system.hpp"
+
+namespace supple {
+
+/// A term belongs to one body and works a patch at a time; `patch` counts from the body's first.
+class Term {
+public:
+    virtual ~Term() = default;
+
+    /// Adds the term's couplings to the pattern.
+    virtual void declare(MatrixPattern& /*pattern*/) const {}
+    /// Appends the nodes, other than the patch's own, to which `assemble` adds.
+    virtual void reach(int /*patch*/, std::vector<int>& /*nodes*/) const {}
+    /// Finds the term's places in the finished matrix.
+    virtual void bind(const BlockMatrix& /*matrix*/) {}
+
+    virtual void begin_step(int /*patch*/, const Nodes& /*nodes*/, const Step& /*step*/) {}
+    /// Adds the gradient and a positive semidefinite Hessian at the candidate, and returns the energy in joules.
+    virtual double assemble(int patch, const Nodes& nodes, const Step& step, System& system) = 0;
+    /// The energy at the candidate, which may have moved since `assemble`.
+    virtual double energy(int patch, const Nodes& nodes, const Step& step) = 0;
+    /// The candidate of the last `energy` was accepted, after this share of a Newton step.
+    virtual void accept(int /*patch*/, float /*share*/) {}
+    /// Drops what `accept` has learnt, before a failed step is tried again.
+    virtual void forget(int /*patch*/) {}
+    /// The nodes now start from the end of this step. Before the first step its length is 0.
+    virtual void end_step(int /*patch*/, const Nodes& /*nodes*/, const Step& /*step*/) {}
+};
+
+struct Body {
+    NodeRange nodes;
+    std::vector<std::unique_ptr<Term>> terms;
+};
+
+/// A body's rest size. It eases to its final value, since a sudden change would be a blow.
+struct Shrink {
+    double final_scale = 1;
+
+    [[nodiscard]] float at_end_of(const Step& step) const {
+        constexpr double kEaseSeconds = 0.25;
+        const double t = clamp_unit((step.start + step.seconds) / kEaseSeconds);
+        return static_cast<float>(std::pow(final_scale, t * t * (3 - 2 * t)));
+    }
+};
+
+}  // namespace supple

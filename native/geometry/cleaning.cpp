@@ -1,0 +1,119 @@
+#include "geometry/cleaning.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "geometry/ordering.hpp"
+
+namespace supple {
+namespace {
+
+void weld(const Mesh& mesh, DisjointSets& sets) {
+    const double tolerance = std::min(1e-6 * norm(Box::around(mesh.points).size()), 1e-2 * mesh.longest_edge());
+    const auto join_if_coincident = [&](int a, int b) {
+        if (norm(mesh.points[a] - mesh.points[b]) <= tolerance) sets.join(a, b);
+    };
+    const Edges edges(mesh.triangles);
+    std::vector<std::pair<double, int>> border;
+    const Point sweep = unit(Point{0.53, 0.71, 0.37});  // No modelled border lies across this.
+    for (int edge = 0; edge < count_of(edges.ends); ++edge) {
+        join_if_coincident(edges.ends[edge][0], edges.ends[edge][1]);
+        if (edges.sides[edge].size() > 1) continue;
+        for (const int end : edges.ends[edge]) border.emplace_back(dot(sweep, mesh.points[end]), end);
+    }
+    sort_unique(border);
+    for (auto a = border.begin(); a != border.end(); ++a) {
+        for (auto b = a + 1; b != border.end() && b->first - a->first <= tolerance; ++b) {
+            join_if_coincident(a->second, b->second);
+        }
+    }
+}
+
+/// The corner that lies on the opposite side, or -1 for a triangle with a real height.
+int flat_corner(const Mesh& mesh, const Triangle& triangle) {
+    int corner = 0;
+    double longest = 0;
+    for (int k = 0; k < 3; ++k) {
+        const auto [a, b] = side_of(triangle, k);
+        if (const double length = norm(mesh.points[a] - mesh.points[b]); length > longest) {
+            longest = length;
+            corner = k;
+        }
+    }
+    return 2 * norm(mesh.area_vector(triangle)) > 1e-3 * longest * longest ? -1 : corner;
+}
+
+}  // namespace
+
+CleanMesh clean(const Mesh& mesh, Welding welding, int run) {
+    const int count = count_of(mesh.points);
+    DisjointSets sets(count);
+    if (welding == Welding::kCoincident && !mesh.triangles.empty()) weld(mesh, sets);
+
+    Mesh joined{mesh.points, {}};
+    std::set<Triangle> seen;
+    std::vector<int> used;
+    for (const auto [a, b, c] : mesh.triangles) {
+        const Triangle triangle{sets.find(a), sets.find(b), sets.find(c)};
+        Triangle sorted = triangle;
+        std::ranges::sort(sorted);
+        if (sorted[0] == sorted[1] || sorted[1] == sorted[2] || !seen.insert(sorted).second) continue;
+        joined.triangles.push_back(triangle);
+        used.insert(used.end(), triangle.begin(), triangle.end());
+    }
+    sort_unique(used);
+
+    CleanMesh result;
+    result.source = in_order(used, spatial_order(in_order(mesh.points, used), in_order(joined.islands(), used), run));
+    result.points = in_order(mesh.points, result.source);
+    const std::vector<int> place = inverse_order(result.source, count);
+    result.triangles = std::move(joined.triangles);
+    renumber(result.triangles, place);
+    for (int i = 0; i < count; ++i) result.vertex_of.push_back(place[sets.find(i)]);
+    return result;
+}
+
+std::vector<Triangle> without_slivers(const Mesh& mesh) {
+    constexpr int kRounds = 8;  // A row of slivers is handed over one at a time.
+    std::vector<Triangle> triangles = mesh.triangles;
+    const auto is_sliver = [&](const Triangle& triangle) { return flat_corner(mesh, triangle) >= 0; };
+    for (int round = 0; round < kRounds && std::ranges::any_of(triangles, is_sliver); ++round) {
+        const std::vector<int> opposite = Edges(triangles).opposite_sides();
+        std::vector<bool> flipped(triangles.size());
+        for (int i = 0; i < count_of(triangles); ++i) {
+            const int corner = flat_corner(mesh, triangles[i]);
+            if (corner < 0 || flipped[i] || opposite[3 * i + corner] < 0) continue;
+            const int side = opposite[3 * i + corner], other = side / 3;
+            if (flipped[other] || is_sliver(triangles[other])) continue;
+            const int middle = triangles[i][corner], tip = triangles[other][side % 3];
+            const auto [a, b] = side_of(triangles[other], side % 3);
+            const Triangle left{tip, a, middle}, right{tip, middle, b};
+            if (is_sliver(left) || is_sliver(right)) continue;
+            triangles[i] = left;
+            triangles[other] = right;
+            flipped[i] = flipped[other] = true;
+        }
+    }
+    std::erase_if(triangles, is_sliver);
+    return triangles;
+}
+
+void face_outward(Mesh& mesh) {
+    const std::vector<int> island = mesh.islands();
+    std::vector<double> volume(mesh.points.size());
+    std::vector<bool> open(mesh.points.size());
+    for (const Triangle& triangle : mesh.triangles) {
+        const int label = island[triangle[0]];
+        volume[label] += dot(mesh.area_vector(triangle), mesh.points[triangle[0]] - mesh.points[label]);
+    }
+    const Edges edges(mesh.triangles);
+    for (int edge = 0; edge < count_of(edges.ends); ++edge) {
+        if (edges.sides[edge].size() == 1) open[island[edges.ends[edge][0]]] = true;
+    }
+    for (Triangle& triangle : mesh.triangles) {
+        if (const int label = island[triangle[0]]; !open[label] && volume[label] < 0) std::swap(triangle[1], triangle[2]);
+    }
+}
+
+}  // namespace supple

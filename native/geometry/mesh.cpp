@@ -1,0 +1,113 @@
+#include "geometry/mesh.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace supple {
+namespace {
+
+std::vector<double> side_lengths(const Mesh& mesh) {
+    std::vector<double> lengths;
+    lengths.reserve(3 * mesh.triangles.size());
+    for (const Triangle& triangle : mesh.triangles) {
+        for (int k = 0; k < 3; ++k) {
+            const auto [a, b] = side_of(triangle, k);
+            lengths.push_back(norm(mesh.points[a] - mesh.points[b]));
+        }
+    }
+    return lengths;
+}
+
+}  // namespace
+
+Point Mesh::area_vector(const Triangle& triangle) const {
+    const auto [a, b, c] = triangle;
+    return 0.5 * cross(points[b] - points[a], points[c] - points[a]);
+}
+
+std::vector<double> Mesh::vertex_areas() const {
+    std::vector<double> areas(points.size());
+    for (const Triangle& triangle : triangles) {
+        const double third = norm(area_vector(triangle)) / 3;
+        for (const int vertex : triangle) areas[vertex] += third;
+    }
+    return areas;
+}
+
+std::vector<Point> Mesh::vertex_normals() const {
+    std::vector<Point> normals(points.size());
+    for (const Triangle& triangle : triangles) {
+        const Point normal = unit(area_vector(triangle));
+        for (int k = 0; k < 3; ++k) {  // Weighted by angle, so that the way quads are split does not matter.
+            const auto [b, c] = side_of(triangle, k);
+            const Point u = points[b] - points[triangle[k]], v = points[c] - points[triangle[k]];
+            normals[triangle[k]] += atan2(norm(cross(u, v)), dot(u, v)) * normal;
+        }
+    }
+    for (Point& normal : normals) normal = unit(normal);
+    return normals;
+}
+
+double Mesh::median_edge() const {
+    std::vector<double> lengths = side_lengths(*this);
+    const auto middle = lengths.begin() + count_of(lengths) / 2;
+    std::nth_element(lengths.begin(), middle, lengths.end());
+    return *middle;
+}
+
+double Mesh::longest_edge() const { return std::ranges::max(side_lengths(*this)); }
+
+std::vector<int> Mesh::islands() const {
+    DisjointSets sets(count_of(points));
+    for (const auto [a, b, c] : triangles) {
+        sets.join(a, b);
+        sets.join(a, c);
+    }
+    std::vector<int> labels(points.size());
+    for (int i = 0; i < count_of(points); ++i) labels[i] = sets.find(i);
+    return labels;
+}
+
+Box Box::around(std::span<const Point> points) {
+    Box box{points.front(), points.front()};
+    for (const Point& point : points) {
+        for (int axis = 0; axis < 3; ++axis) {
+            box.low[axis] = min(box.low[axis], point[axis]);
+            box.high[axis] = max(box.high[axis], point[axis]);
+        }
+    }
+    return box;
+}
+
+Edges::Edges(std::span<const Triangle> triangles) {
+    std::vector<std::pair<Edge, int>> sorted;
+    sorted.reserve(3 * triangles.size());
+    for (int side = 0; side < 3 * count_of(triangles); ++side) {
+        const auto [a, b] = side_of(triangles[side / 3], side % 3);
+        sorted.emplace_back(Edge{std::min(a, b), std::max(a, b)}, side);
+    }
+    std::ranges::sort(sorted);
+    for (const auto& [edge, side] : sorted) {
+        if (ends.empty() || ends.back() != edge) ends.push_back(edge);
+    }
+    sides.fill(count_of(ends), [&](auto add) {
+        int index = 0;
+        for (const auto& [edge, side] : sorted) {
+            if (ends[index] != edge) ++index;
+            add(index, side);
+        }
+    });
+}
+
+std::vector<int> Edges::opposite_sides() const {
+    std::vector<int> opposite(sides.item_count(), -1);
+    for (int edge = 0; edge < sides.size(); ++edge) {
+        if (const auto pair = sides[edge]; pair.size() == 2) {
+            opposite[pair[0]] = pair[1];
+            opposite[pair[1]] = pair[0];
+        }
+    }
+    return opposite;
+}
+
+}  // namespace supple

@@ -1,0 +1,53 @@
+/// All that one implicit solve works on: the bodies' nodes and terms, the surface, and the map between the two.
+#pragma once
+
+#include <vector>
+
+#include "contact/surface.hpp"
+#include "energies/strain_limit.hpp"
+#include "energies/term.hpp"
+#include "geometry/lattice.hpp"
+
+namespace supple {
+
+struct Environment {
+    Point gravity{0, 0, -9.81};  // m/s²
+    double air_density = 1.2;    // kg/m³
+};
+
+struct Model {
+    /// A cloth with a strain limit. Its nodes are its vertices.
+    struct LimitedSheet {
+        StrainLimit* limit;
+        int part;
+        int node_to_vertex;  // Added to an index
+    };
+
+    Nodes nodes;
+    std::vector<Body> bodies;
+    std::vector<LimitedSheet> limited_sheets;
+    Surface surface;
+
+    // For each vertex of the surface:
+    std::vector<Embedding> embedding;  // A collider's weights are all zero
+    std::vector<float> pinned_mass;    // kg that a soft pin on it holds
+    /// m from it to its place among the nodes when the step began. The surface keeps positions of its own, since it is
+    /// the surface that must not cross, and the repair moves it alone. It returns to its place with the next step.
+    std::vector<Float4> stray;
+
+    /// The move that takes a vertex to its place among the nodes.
+    [[nodiscard]] Float4 carried_move(int vertex) const {
+        const auto& [index, weights] = embedding[vertex];
+        Float4 move = stray[vertex];
+        for (int k = 0; k < 4; ++k) move += weights[k] * nodes.move[index[k]];
+        return move;
+    }
+
+    void measure_stray();
+    /// Moves the surface's free vertices with the nodes.
+    void carry_surface();
+    /// Moves the nodes of cloth with its surface.
+    void follow_surface();
+};
+
+}  // namespace supple

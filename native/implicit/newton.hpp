@@ -1,0 +1,46 @@
+/// One inexact Newton iteration on the candidate, and the update of the multipliers after it.
+#pragma once
+
+#include "contact/contacts.hpp"
+#include "energies/potential.hpp"
+#include "implicit/drives.hpp"
+#include "implicit/model.hpp"
+#include "implicit/statistics.hpp"
+#include "linear/conjugate_gradient.hpp"
+
+namespace supple {
+
+class Newton {
+public:
+    /// Takes the model's bodies.
+    Newton(Model& model, Contacts& contacts, const Drives& drives);
+
+    /// Returns the furthest that the Newton step would move a node, in m. It is not finite if the iteration failed.
+    /// No node moves further than `reach`.
+    double iterate(const Step& step, double reach, Statistics& statistics);
+
+    [[nodiscard]] Potential& potential() { return potential_; }
+    /// m: the size of the smallest thing that matters, which scales the tolerances.
+    [[nodiscard]] double detail() const { return detail_; }
+    void forget_pattern() { solver_.forget_pattern(); }
+
+private:
+    /// Both return the energy.
+    double assemble(const Step& step);
+    double move_along(float share, const Step& step);
+    void add_vertex(int link, int vertex, float weight);
+    /// Adds up the energy of the springs, and calls `use(number, spring, gradient)`.
+    double spring_energy(auto use) const;
+
+    Model& model_;
+    Contacts& contacts_;
+    const Drives& drives_;
+    System system_;
+    Potential potential_;
+    ConjugateGradient solver_;
+    std::vector<Float4> before_, direction_;
+    int link_width_ = 4;
+    double detail_;
+};
+
+}  // namespace supple

@@ -1,0 +1,52 @@
+/// Removes the hits and the overstretch that Newton leaves over, by local projections of the surface's candidate.
+///
+/// Collision detection certifies the result, so this cannot cause a crossing. It keeps a step at two iterations.
+#pragma once
+
+#include <vector>
+
+#include "contact/contacts.hpp"
+#include "implicit/model.hpp"
+
+namespace supple {
+
+class Repair {
+public:
+    struct Result {
+        Contacts::Hits hits;
+        bool overstretched;
+    };
+
+    Repair(Model& model, Contacts& contacts);
+
+    /// `hits` is from a detection at the present candidate. From round `yield_from` on, held vertices give way too.
+    Result run(Contacts::Hits hits, const Step& step, int yield_from);
+
+private:
+    /// The triangles of one sheet that are to be looked at.
+    struct Queue {
+        std::vector<int> ids;
+        std::vector<bool> queued;
+    };
+
+    void find_taut();
+    void collect_contacts();
+    void separate(const Contact& contact);
+    /// Returns true if a triangle was over its limit.
+    bool sweep_strain();
+    bool relax(const Model::LimitedSheet& sheet, int id);
+    [[nodiscard]] float mobility(int vertex) const;
+    void shift(int vertex, Float4 by);
+
+    Model& model_;
+    Contacts& contacts_;
+    Step step_;
+    bool yielding_ = false;
+    std::vector<std::uint8_t> moved_;  // In this run
+    std::vector<const Contact*> active_;
+    std::vector<Queue> queues_;
+    std::vector<int> sheet_of_;  // Each part, or -1
+    std::vector<float> scales_;  // Of each sheet
+};
+
+}  // namespace supple

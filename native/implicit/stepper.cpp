@@ -1,0 +1,136 @@
+#include "implicit/stepper.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "implicit/knob.hpp"
+
+namespace supple {
+namespace {
+
+/// Rounding to float moves a pair's distance by up to 2.1e-7 of the largest coordinate.
+double output_rounding(const Surface& surface) {
+    double largest = 0;
+    for (const SurfacePart& part : surface.parts) {
+        if (part.kind == PartKind::kCollider) continue;
+        const auto [low, high] = Box::around(std::span(surface.start).subspan(part.first_vertex, part.end_vertex - part.first_vertex));
+        largest = std::max({largest, -low.x, -low.y, -low.z, high.x, high.y, high.z});
+    }
+    return 4e-7 * largest;
+}
+
+}  // namespace
+
+Stepper::Stepper(Model model, std::vector<Animation> animations, const Environment& environment)
+    : model_(std::move(model)), drives_(std::move(animations), model_), contacts_(model_.surface), newton_(model_, contacts_, drives_),
+      repair_(model_, contacts_), environment_(environment), safe_nodes_(model_.nodes.size()) {
+    newton_.potential().end_step(model_.nodes, Step{});
+}
+
+Statistics Stepper::advance(double start, double seconds, int count, const std::function<bool()>& should_stop) {
+    constexpr int kMostSplits = 2;
+    statistics_ = {};
+    should_stop_ = &should_stop;
+    // Nothing that is only a cache outlives a frame, so a frame follows from the state before it alone.
+    model_.surface.least_gap = output_rounding(model_.surface);
+    contacts_.candidates().reset(model_.surface);
+    newton_.forget_pattern();
+    for (int i = 0; i < count; ++i) take(start + i * seconds, seconds, kMostSplits);
+    statistics_.charge(Stage::kOther);
+    return statistics_;
+}
+
+void Stepper::take(double start, double seconds, int splits) {
+    const Step step{start, seconds, history_is_smooth_ && seconds == last_seconds_};
+    predict(step);
+    const bool complete = solve(step);
+    if (!complete) {
+        contacts_.forget(model_.surface);
+        newton_.potential().forget();
+    }
+    if (!complete && splits > 0) {
+        take(start, seconds / 2, splits - 1);
+        take(start + seconds / 2, seconds / 2, splits - 1);
+        return;
+    }
+    commit(step);
+    history_is_smooth_ = complete;
+    ++statistics_.steps;
+    statistics_.incomplete_steps += static_cast<int>(!complete);
+}
+
+void Stepper::predict(const Step& step) {
+    Nodes& nodes = model_.nodes;
+    Surface& surface = model_.surface;
+    const auto onward = static_cast<float>(last_seconds_ > 0 ? step.seconds / last_seconds_ : 0);
+    newton_.potential().begin_step(nodes, step);
+    parallel_each(0, nodes.size(), [&](int node) {
+        nodes.set_move(node, onward * nodes.last_move[node]);
+        safe_nodes_[node] = Float4{};
+    });
+    parallel_each(0, surface.size(), [&](int vertex) { surface.safe[vertex] = Float4{}; });
+    model_.measure_stray();
+    if (drives_.begin_step(model_, step)) contacts_.forget(surface);
+    model_.carry_surface();
+    model_.follow_surface();
+    contacts_.begin_step(surface, step.effective());
+}
+
+Contacts::Hits Stepper::detect() {
+    statistics_.charge(Stage::kOther);
+    const Contacts::Hits hits = contacts_.detect(model_.surface);
+    statistics_.contacts = std::max(statistics_.contacts, contacts_.size());
+    statistics_.charge(Stage::kDetection);
+    return hits;
+}
+
+bool Stepper::solve(const Step& step) {
+    constexpr int kLeastIterations = 2, kStrainIterations = 8, kMostIterations = 30;
+    constexpr double kLeftOver = 1e-3;
+    float fastest = 0;
+    for (const Float4 move : model_.surface.move) fastest = std::max(fastest, dot(move, move));
+    const double reach = 4 * std::sqrt(fastest) + 2 * norm(environment_.gravity) * step.seconds * step.seconds + 25 * newton_.detail();
+    if (KNOB(LOG, 0) > 0) printf("step %.4f h %.5f\n", step.start, step.seconds);
+
+    if (detect().exploded) return false;
+    double remaining = 1;  // The share of the safe state that is older than the candidates
+    for (int iteration = 1; iteration <= kMostIterations; ++iteration) {
+        if ((*should_stop_)()) throw Stopped();
+        if (!std::isfinite(newton_.iterate(step, reach, statistics_))) return false;
+        const Contacts::Hits found = detect();
+        if (KNOB(LOG, 0) > 0) printf("   hits %d\n", found.count);
+        if (found.exploded) return false;
+        if (iteration < kLeastIterations) continue;
+
+        const auto [hits, overstretched] = repair_.run(found, step, iteration > KNOB(YIELD, 3) ? 0 : iteration == KNOB(YIELD, 3) ? 4 : 100);
+        statistics_.charge(Stage::kRepair);
+        if (hits.exploded) return false;
+        model_.follow_surface();
+        advance_safe_state(hits.earliest);
+        remaining *= 1 - hits.earliest;
+        if (remaining <= kLeftOver && (!overstretched || iteration >= kStrainIterations)) return true;
+        model_.carry_surface();
+    }
+    return false;
+}
+
+void Stepper::advance_safe_state(float share) {
+    const auto toward = [&](Float4& safe, Float4 move) { safe = share == 1 ? move : safe + share * (move - safe); };
+    Surface& surface = model_.surface;
+    parallel_each(0, surface.size(), [&](int vertex) { toward(surface.safe[vertex], surface.move[vertex]); });
+    parallel_each(0, model_.nodes.size(), [&](int node) { toward(safe_nodes_[node], model_.nodes.move[node]); });
+}
+
+void Stepper::commit(const Step& step) {
+    Surface& surface = model_.surface;
+    parallel_each(0, model_.nodes.size(), [&](int node) { model_.nodes.commit(node, safe_nodes_[node], step); });
+    parallel_each(0, surface.size(), [&](int vertex) {
+        surface.start[vertex] += widen(surface.safe[vertex]);
+        surface.move[vertex] = surface.safe[vertex] = Float4{};
+    });
+    newton_.potential().end_step(model_.nodes, step);
+    drives_.end_step(surface);
+    last_seconds_ = step.seconds;
+}
+
+}  // namespace supple

@@ -1,0 +1,90 @@
+#include "linear/block_matrix.hpp"
+
+#include <algorithm>
+
+namespace supple {
+namespace {
+
+Block transposed(const Block& a) {
+    return {Float4{a[0][0], a[1][0], a[2][0], 0}, Float4{a[0][1], a[1][1], a[2][1], 0}, Float4{a[0][2], a[1][2], a[2][2], 0}};
+}
+
+}  // namespace
+
+BlockMatrix::BlockMatrix(int node_count, const MatrixPattern& pattern)
+    : diagonal_(node_count), per_second_(node_count / kPatchSize, -1) {
+    using Entry = MatrixPattern::Entry;
+    Lists<int> rows;
+    rows.fill(node_count, [&](auto add) {
+        for (int i = 0; i < count_of(pattern.entries_); ++i) {
+            const Entry& entry = pattern.entries_[i];
+            if (entry.row == entry.column) continue;
+            add(entry.row, i);
+            add(entry.column, i);
+        }
+    });
+
+    std::vector<Entry> merged;
+    for (int row = 0; row < node_count; ++row) {
+        const auto column_of = [&](int i) { return pattern.entries_[i].row + pattern.entries_[i].column - row; };
+        std::ranges::sort(rows[row], {}, [&](int i) { return std::pair(column_of(i), i); });
+        for (const int i : rows[row]) {
+            if (merged.empty() || merged.back().row != row || merged.back().column != column_of(i)) {
+                merged.push_back({row, column_of(i), 0, 0, false});
+            }
+            merged.back().stiffness += pattern.entries_[i].stiffness;
+            merged.back().viscosity += pattern.entries_[i].viscosity;
+            merged.back().full |= pattern.entries_[i].full;
+        }
+    }
+
+    columns_.fill(node_count, [&](auto add) {
+        for (const Entry& entry : merged) {
+            if (entry.full) add(entry.row, entry.column);
+        }
+    });
+    scalars_.fill(node_count, [&](auto add) {
+        for (const Entry& entry : merged) {
+            if (!entry.full) add(entry.row, Scalar{entry.column, 0});
+        }
+    });
+    for (const Entry& entry : merged) {
+        (entry.full ? block_constants_ : scalar_constants_).push_back({entry.stiffness, entry.viscosity});
+        if (entry.full) mirror_.push_back(slot(entry.column, entry.row));
+    }
+    blocks_.resize(mirror_.size());
+}
+
+int BlockMatrix::slot(int row, int column) const {
+    return columns_.offset(row) + static_cast<int>(std::ranges::lower_bound(columns_[row], column) - columns_[row].begin());
+}
+
+void BlockMatrix::clear(int patch, float per_second) {
+    const auto value = [&](const Constant& constant) { return constant.stiffness + per_second * constant.viscosity; };
+    const bool rescale = per_second_[patch] != per_second;
+    per_second_[patch] = per_second;
+    for (int row = patch * kPatchSize; row < (patch + 1) * kPatchSize; ++row) {
+        diagonal_[row] = {};
+        for (int i = columns_.offset(row + 1); i-- > columns_.offset(row) && mirror_[i] > i;) {
+            blocks_[i] = Block::diagonal(value(block_constants_[i]));
+        }
+        if (!rescale) continue;
+        int i = scalars_.offset(row);
+        for (Scalar& scalar : scalars_[row]) scalar.value = value(scalar_constants_[i++]);
+    }
+}
+
+void BlockMatrix::complete(int patch) {
+    for (int row = patch * kPatchSize; row < (patch + 1) * kPatchSize; ++row) {
+        float scalar_sum = 0;
+        for (const Scalar& scalar : scalars_[row]) scalar_sum += scalar.value;
+        Block sum = Block::diagonal(scalar_sum);
+        for (int i = columns_.offset(row); i < columns_.offset(row + 1); ++i) {
+            if (mirror_[i] < i) blocks_[i] = transposed(blocks_[mirror_[i]]);
+            sum += blocks_[i];
+        }
+        diagonal_[row] += -1 * sum;
+    }
+}
+
+}  // namespace supple

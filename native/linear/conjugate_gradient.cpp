@@ -1,0 +1,106 @@
+#include "linear/conjugate_gradient.hpp"
+
+#include "math/parallel.hpp"
+
+namespace supple {
+namespace {
+
+void for_each_node(int patch, auto visit) {
+    for (int node = patch * kPatchSize; node < (patch + 1) * kPatchSize; ++node) visit(node);
+}
+
+double total(Float4 a) { return static_cast<double>(a[0]) + a[1] + a[2]; }
+
+}  // namespace
+
+ConjugateGradient::ConjugateGradient(int node_count) : clusters_(node_count / kPatchSize) {
+    coarse_.resize(node_count);
+    for (auto* vector : {&residual_, &smoothed_, &direction_, &product_}) vector->resize(node_count);
+    for (auto* vector : {&coarse_residual_, &coarse_product_, &coarse_motion_}) vector->resize(coarse_.aggregate_count());
+}
+
+void ConjugateGradient::prepare(System& system) {
+    const int patches = system.patch_count();
+    parallel_for(patches + 1, [&](int task) {
+        if (task == 0) return system.links.index_by_node(system.matrix.node_count());
+        system.matrix.complete(task - 1);
+        coarse_.place(system, task - 1);
+    });
+    parallel_for(patches, [&](int patch) { coarse_.project(system, patch); });
+    parallel_for(patches + 1, [&](int task) { task == 0 ? coarse_.factor() : clusters_[task - 1].factor(system, task - 1); });
+}
+
+double ConjugateGradient::advance(float alpha, std::vector<Float4>& step) {
+    return parallel_sum(count_of(clusters_) + 1, [&](int task) {
+        if (task == 0) {
+            for (int i = 0; i < count_of(coarse_residual_); ++i) coarse_residual_[i] -= alpha * coarse_product_[i];
+            coarse_.solve(coarse_residual_, coarse_motion_);
+            double product = 0;
+            for (int i = 0; i < count_of(coarse_residual_); ++i) product += sum(coarse_residual_[i] * coarse_motion_[i]);
+            return product;
+        }
+        const int patch = task - 1, first = patch * kPatchSize;
+        for_each_node(patch, [&](int i) {
+            step[i] += alpha * direction_[i];
+            residual_[i] -= alpha * product_[i];
+        });
+        clusters_[patch].solve(&residual_[first], &smoothed_[first]);
+        Float4 product{};
+        for_each_node(patch, [&](int i) { product += residual_[i] * smoothed_[i]; });
+        return total(product);
+    });
+}
+
+double ConjugateGradient::turn(float beta) {
+    return std::sqrt(parallel_max(count_of(clusters_), [&](int patch) {
+        Float4 largest{};
+        for_each_node(patch, [&](int i) {
+            const Float4 z = smoothed_[i] + coarse_.motion_of(i, coarse_motion_), square = z * z;
+            direction_[i] = z + beta * direction_[i];
+            largest = square > largest ? square : largest;
+        });
+        return static_cast<double>(std::max({largest[0], largest[1], largest[2]}));
+    }));
+}
+
+double ConjugateGradient::multiply(System& system) {
+    system.links.apply(direction_.data());
+    return parallel_sum(count_of(clusters_), [&](int patch) {
+        Float4 curvature{};
+        for_each_node(patch, [&](int i) {
+            const Float4 product = system.matrix.row_times(i, direction_.data()) + system.links.force_on(i);
+            product_[i] = system.freedom(i) * product;
+            curvature += product * direction_[i];
+        });
+        coarse_.gather(patch, product_, coarse_product_);
+        return total(curvature);
+    });
+}
+
+int ConjugateGradient::solve(System& system, const Tolerance& tolerance, std::vector<Float4>& step) {
+    constexpr int kMostIterations = 100;
+    std::ranges::fill(coarse_product_, Pack(0));
+    parallel_for(count_of(clusters_), [&](int patch) {
+        for_each_node(patch, [&](int i) {
+            residual_[i] = -system.freedom(i) * (system.gradient[i] + system.links.force_on(i));
+            step[i] = direction_[i] = product_[i] = Float4{};
+        });
+        coarse_.gather(patch, residual_, coarse_residual_);
+    });
+
+    double size = advance(0, step);
+    const double goal = tolerance.relative * tolerance.relative * size;
+    turn(0);
+    int iterations = 0;
+    while (size > 0 && iterations < kMostIterations) {
+        const double curvature = multiply(system);
+        if (!(curvature > 0)) break;
+        const double previous = size;
+        size = advance(static_cast<float>(size / curvature), step);
+        ++iterations;
+        if (turn(static_cast<float>(size / previous)) <= tolerance.metres && size <= goal) break;
+    }
+    return iterations;
+}
+
+}  // namespace supple

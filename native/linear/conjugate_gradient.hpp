@@ -1,0 +1,45 @@
+/// Conjugate gradients in single precision, with an additive two-level preconditioner.
+#pragma once
+
+#include <vector>
+
+#include "linear/cluster_solver.hpp"
+#include "linear/coarse_solver.hpp"
+#include "linear/system.hpp"
+
+namespace supple {
+
+class ConjugateGradient {
+public:
+    /// Both must be met. Fresh contacts dominate the first residual, so the relative one alone stops too early.
+    struct Tolerance {
+        double relative;  // Of the preconditioned residual's norm
+        double metres;    // Of its largest entry
+    };
+
+    explicit ConjugateGradient(int node_count = 0);
+
+    /// Completes the assembled matrix and builds the preconditioner.
+    void prepare(System& system);
+    /// Sets `step` to the Newton step, and returns the number of iterations.
+    int solve(System& system, const Tolerance& tolerance, std::vector<Float4>& step);
+
+    /// Makes later results independent of earlier systems.
+    void forget_pattern() { coarse_.forget_pattern(); }
+
+private:
+    /// Moves `step` by alpha along the direction, preconditions the new residual, and returns their product.
+    double advance(float alpha, std::vector<Float4>& step);
+    /// Returns the largest preconditioned residual.
+    double turn(float beta);
+    /// Returns the curvature along the direction.
+    double multiply(System& system);
+
+    std::vector<ClusterSolver> clusters_;
+    CoarseSolver coarse_;
+    std::vector<Float4> residual_, smoothed_, direction_, product_;
+    // The coarse residual has a recurrence of its own, so that its solve can run beside the clusters'.
+    std::vector<Pack> coarse_residual_, coarse_product_, coarse_motion_;
+};
+
+}  // namespace supple

@@ -1,0 +1,28 @@
+#include "linear/links.hpp"
+
+#include "math/parallel.hpp"
+
+namespace supple {
+
+void Links::index_by_node(int node_count) {
+    by_node_.fill(node_count, [&](auto add) {
+        for (int link = 0; link < size(); ++link) {
+            for (const auto& [node, weight] : nodes(link)) add(node, Member{link, weight});
+        }
+    });
+}
+
+void Links::apply(const Float4* vector) {
+    parallel_each(0, size(), [&](int i) {
+        const Link& link = links_[i];
+        const Member* member = members_.data() + first(i);
+        Float4 blend{};
+        int done = 0;
+        do {  // In fours, padded with zero weights, so that the usual link takes no unpredictable branch.
+            for (int k = 0; k < 4; ++k, ++done) blend += member[done].weight * vector[member[done].index];
+        } while (done < link.count);
+        forces_[i] = link.across * blend + (link.along - link.across) * dot(link.axis, blend) * link.axis;
+    });
+}
+
+}  // namespace supple

@@ -1,0 +1,23 @@
+/// One Newton system.
+#pragma once
+
+#include <vector>
+
+#include "linear/block_matrix.hpp"
+#include "linear/links.hpp"
+
+namespace supple {
+
+struct System {
+    BlockMatrix matrix;
+    Links links;
+    std::vector<Float4> gradient;  // N, without the links' share
+    /// Where each node is, for the preconditioner's rigid modes. The last lane is 1 for an unknown and 0 for a node
+    /// that is held or is padding.
+    std::vector<Float4> places;
+
+    [[nodiscard]] int patch_count() const { return matrix.node_count() / kPatchSize; }
+    [[nodiscard]] float freedom(int node) const { return places[node][3]; }
+};
+
+}  // namespace supple
