@@ -1,0 +1,1 @@
+"""What buttons, commands and scripts call. `attempt` and `solving` need no Blender."""

@@ -1,0 +1,82 @@
+"""One run of the worker into a take, from its lock to its promotion."""
+
+import shutil
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack
+from pathlib import Path
+
+from ..errors import BakeFailedError, BakeStoppedError
+from ..files import writing_to
+from ..shot.description import Shot
+from ..takes import manifest
+from ..takes.manifest import Report
+from ..takes.take import Take
+from ..worker.process import Progress, Worker
+
+Watcher = Callable[[Progress], bool]  # Told of progress several times a second; returns whether to go on
+
+
+def unwatched(_progress: Progress) -> bool:
+    return True
+
+
+class Attempt:
+    """Holds the take's lock until `close`. The take itself is untouched until `finish` succeeds."""
+
+    def __init__(self, take: Take, cure: str) -> None:
+        self.take, self._cure = take, cure
+        self.worker: Worker | None = None
+        with self.writing(), ExitStack() as held:
+            held.enter_context(take.locked())
+            self.folder = take.begin()
+            self._held = held.pop_all()
+
+    def writing(self) -> AbstractContextManager[None]:
+        return writing_to(self.take.folder.parent, self._cure)
+
+    def start(self, shot_folder: Path, shot: Shot, threads: int, *, shot_is_growing: bool) -> None:
+        self.worker = Worker(shot_folder, self.folder, shot.frames, threads, shot_is_growing=shot_is_growing)
+
+    @property
+    def running(self) -> bool:
+        return self.worker is not None and self.worker.running
+
+    def progress(self) -> Progress:
+        return self.worker.progress() if self.worker else Progress(0, 0, None)
+
+    def wait(self, watch: Watcher) -> None:
+        while self.worker and self.running:
+            if not watch(self.progress()):
+                raise BakeStoppedError
+            self.worker.wait(0.2)
+        watch(self.progress())
+
+    def finish(self, take: Take) -> Report:
+        """Once the worker has ended: replace a take, normally our own, or raise the reason why not."""
+        assert self.worker
+        self.worker.stop()
+        if error := self.worker.failure():
+            raise error
+        try:
+            if take == self.take:
+                take.promote(self.folder)
+            else:
+                with take.locked():
+                    take.adopt(self.folder)
+        except OSError as refusal:
+            cause = f'The bake is complete in "{self.folder}", but cannot replace the last one: {refusal}.'
+            raise BakeFailedError(f"{cause} Close whatever holds its files, and bake again.") from refusal
+        return manifest.read(take.folder).report
+
+    def close(self, error: BaseException | None) -> bool:
+        """Stop the worker and free the take. Returns whether the frames of an unfinished bake were kept."""
+        with self._held:
+            if self.worker:
+                self.worker.stop()
+            interrupted = isinstance(error, BakeFailedError | BakeStoppedError | KeyboardInterrupt)
+            kept = interrupted and self.progress().done > 0
+            if kept:
+                self.take.discard_unfinished(keep=self.folder)
+            elif not isinstance(error, BakeFailedError):  # A failure's log and shot are its bug report.
+                shutil.rmtree(self.folder, ignore_errors=True)
+        return kept

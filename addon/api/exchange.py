@@ -1,0 +1,82 @@
+"""The two ends of a solve on another machine: export a shot, and attach its result."""
+
+import os
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from bpy.types import Scene
+
+from ..errors import BakeStoppedError, SuppleError
+from ..files import writing_to
+from ..scene.sampler import Sampler
+from ..shot import description
+from ..shot.description import Shot
+from ..takes import manifest
+from ..takes.manifest import Manifest
+from ..takes.take import Take
+from ..worker.process import Progress
+from . import baking, showing, solving
+from .attempt import Watcher, unwatched
+
+
+def export(scene: Scene, folder: Path, watch: Watcher = unwatched) -> Shot:
+    """Write the scene's shot into `folder`. An earlier shot there is replaced only by a whole one."""
+    sampler, existed = Sampler(scene), os.path.lexists(folder)
+    with writing_to(folder, "Export to a folder that you can write to."):
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            with tempfile.TemporaryDirectory(prefix="exporting-", dir=folder) as partial:
+                sampler.begin(Path(partial))
+                sampler.advance(_reporting(sampler, watch))
+                (folder / description.DESCRIPTION).unlink(missing_ok=True)
+                for name in reversed(description.FILES):  # The description last, since it vouches for the others
+                    (Path(partial) / name).replace(folder / name)
+        finally:
+            if not existed:
+                with suppress(OSError):  # It is empty only after a failure.
+                    folder.rmdir()
+    return sampler.shot
+
+
+def _reporting(sampler: Sampler, watch: Watcher) -> Callable[[], bool]:
+    def keep_going() -> bool:
+        if not watch(Progress(sampler.shot.frames - sampler.frames_left, sampler.shot.frames, None)):
+            raise BakeStoppedError
+        return True
+
+    return keep_going
+
+
+def read_solved(scene: Scene, folder: Path) -> Manifest:
+    """The manifest of the shot that was solved in `folder`, once it is known to be whole and to fit the scene."""
+    take = solving.take_in(folder)
+    if not take.finished:
+        raise SuppleError(f'"{folder}" holds no finished solve. Run `supple solve` on it first.')
+    solved = manifest.read(take.folder)
+    manifest.check_files(take.folder, solved)
+    has_shot = all((folder / name).is_file() for name in description.FILES)  # A farm may send back the take alone.
+    if has_shot and description.fingerprint(folder) != solved.shot_fingerprint:
+        raise SuppleError(f'The shot in "{folder}" changed after it was solved. Run `supple solve` on it again.')
+
+    first = solved.shot.first_frame
+    present = {part.name: part for part in Sampler(scene, range(first, first + 1)).shot.parts if part.simulated}
+    cure = "Undo the change, or export and solve again."
+    for baked in (part for part in solved.shot.parts if part.simulated):
+        part = present.get(baked.name)
+        if part is None:
+            raise SuppleError(f'"{baked.name}" was solved, but "{scene.name}" simulates no such object. {cure}')
+        if part.vertices != baked.vertices:
+            raise SuppleError(f'"{part.name}" has {part.vertices} vertices, but its cache has {baked.vertices}. {cure}')
+        if part.topology != baked.topology:
+            raise SuppleError(f'"{part.name}" has other faces or another vertex order than its cache. {cure}')
+    return solved
+
+
+def attach(scene: Scene, folder: Path, solved: Manifest, take: Take) -> None:
+    """Make the solved shot the scene's take. `folder` can be deleted afterwards."""
+    with writing_to(take.folder, baking.CURE), take.locked():
+        take.adopt(solving.take_in(folder).folder)
+    showing.show(scene, solved.shot, take.folder)
+    showing.forget_missing(scene)

@@ -1,0 +1,108 @@
+"""Keeps playback right when the file is saved, reloaded or undone.
+
+A saved file points at a finished take whenever there is one. A file that is saved under a new name gets its own copy
+of each take, so that baking or clearing either file never changes the other.
+"""
+
+import os
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import bpy
+from bpy.types import Object, Scene
+
+from ..errors import SuppleError
+from ..files import link_or_copy
+from ..scene import locations, playback
+from ..scene.playback import Playback
+from ..takes.take import Take
+from . import baking, showing
+
+
+@dataclass(frozen=True)
+class _Change:
+    scene: Scene
+    before: Playback | None
+    saved: Path
+    carried: bool
+
+
+_changes: dict[Object, _Change] = {}  # Made for the save that is under way
+
+
+def _before_save(filepath: str) -> None:
+    _changes.clear()
+    if not filepath:  # The startup file
+        return
+    old, new = locations.open_file(), Path(os.path.abspath(filepath))  # noqa: PTH100 - Blender keeps symlinks.
+    for scene in bpy.data.scenes:
+        folders: dict[Path, Path] = {}
+        for obj, path in playback.cache_files(scene.objects):
+            if obj in _changes or not obj.is_editable:
+                continue
+            if path.parent not in folders:
+                folders[path.parent] = _folder_to_save(scene, path.parent, old, new)
+            saved = folders[path.parent] / path.name
+            if saved != path:
+                _changes[obj] = _Change(
+                    scene, playback.current(obj), saved, Take.of(saved.parent) != Take.of(path.parent)
+                )
+                showing.repoint(scene, obj, saved, old or new)  # Blender rebases from the old file, if there is one.
+
+
+def _folder_to_save(scene: Scene, played: Path, old: Path | None, new: Path) -> Path:
+    take = Take.of(played)
+    growing = any(bake.folder == played for bake in baking.running.values())
+    folder = take.folder if take.finished or growing else played
+    if new == old or not locations.belongs_to(old, take):
+        return folder
+    try:
+        target = locations.file_folder(scene, new) / take.folder.parent.name / folder.name
+        if folder.is_dir() and target != folder:
+            _copy(folder, target)
+    except (OSError, SuppleError) as error:  # Nothing may keep the artist from saving.
+        print(f'Supple: "{new}" still plays "{folder}", which could not be copied: {error}', file=sys.stderr)
+        return folder
+    return target
+
+
+def _copy(folder: Path, target: Path) -> None:
+    take = Take.of(target)
+    with take.locked():
+        if target == take.folder:
+            take.adopt(folder)
+        elif not target.exists():
+            shutil.copytree(folder, target, copy_function=lambda a, b: link_or_copy(Path(a), Path(b)))
+
+
+def _after_save(filepath: str) -> None:
+    blend = locations.open_file()
+    is_open = blend == Path(os.path.abspath(filepath))  # noqa: PTH100 - False after Save Copy or a failure.
+    for obj, change in _changes.items():
+        if change.carried and is_open:
+            showing.repoint(change.scene, obj, change.saved, blend)
+        else:
+            playback.play(obj, change.before)
+    _changes.clear()
+
+
+def _after_undo(_scene: Scene) -> None:
+    for scene in bpy.data.scenes:
+        showing.fall_back_to_takes(scene)
+
+
+def stop_bakes(_filepath: str = "") -> None:
+    for bake in list(baking.running.values()):
+        bake.stop()
+
+
+HANDLERS = (
+    ("save_pre", _before_save),
+    ("save_post", _after_save),
+    ("save_post_fail", _after_save),
+    ("load_pre", stop_bakes),
+    ("undo_post", _after_undo),
+    ("redo_post", _after_undo),
+)

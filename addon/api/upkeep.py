@@ -1,0 +1,60 @@
+"""Clearing a bake, and choosing between a finished take and the frames of a bake that did not finish."""
+
+from pathlib import Path
+
+import bpy
+from bpy.types import Scene
+
+from ..errors import SuppleError
+from ..files import safe_name, writing_to
+from ..scene import locations, playback
+from ..shot import description
+from ..takes import manifest
+from ..takes.take import Take
+from . import baking, showing
+
+_CURE = "Check the folder's permissions, and close whatever holds its files."
+
+
+def own_take(scene: Scene) -> Take:
+    return locations.take_for(scene, locations.open_file())
+
+
+def clear(scene: Scene) -> None:
+    if bake := baking.running.get(scene.session_uid):
+        bake.stop()
+    others = tuple(safe_name(other.name_full) for other in bpy.data.scenes if other != scene)
+    # The scene may have had another name or cache directory when it was baked.
+    earlier = {
+        take
+        for take in playback.takes_played(scene.objects) - locations.takes_played_elsewhere(scene)
+        if locations.belongs_to(locations.open_file(), take) and not take.folder.parent.name.startswith(others)
+    }
+    for take in {own_take(scene), *earlier}:
+        with writing_to(take.folder, _CURE):
+            take.delete()
+    for obj, _ in playback.cache_files(scene.objects):
+        playback.play(obj, None)
+
+
+def unfinished_folder(scene: Scene) -> Path | None:
+    """The latest bake that was stopped or failed."""
+    folders = [folder for folder in own_take(scene).unfinished() if any(folder.glob("*" + manifest.CACHE_SUFFIX))]
+    return folders[-1] if folders else None
+
+
+def play_unfinished(scene: Scene) -> None:
+    folder = unfinished_folder(scene)
+    if folder is None:
+        raise SuppleError(f'"{scene.name}" has no unfinished bake. Bake it again.')
+    showing.show(scene, description.read(folder / baking.SHOT_FOLDER), folder)
+
+
+def discard_unfinished(scene: Scene) -> None:
+    """Go back to the last finished take, if there is one."""
+    take = own_take(scene)
+    with writing_to(take.folder, _CURE), take.locked():
+        take.discard_unfinished()
+    if take.finished:
+        showing.show(scene, manifest.read(take.folder).shot, take.folder)
+    showing.forget_missing(scene)

@@ -1,0 +1,71 @@
+"""Progress, messages and signals. Only a report goes to standard output."""
+
+import ctypes
+import json
+import math
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import asdict
+
+from ..api.attempt import Watcher
+from ..takes.manifest import Report
+from ..worker.process import Progress
+
+_BAR_CELLS = 30
+_BAR_SECONDS, _LOG_SECONDS = 0.1, 5.0
+
+
+class Console:
+    def __init__(self) -> None:
+        self.signal_number = 0
+        self._terminal = sys.stderr.isatty()
+        self._bar_is_open = False
+        self._shown_at, self._shown_done = -math.inf, 0
+        self._warned: set[str] = set()
+
+    def say(self, text: str) -> None:
+        print("\n" * self._bar_is_open + text, file=sys.stderr, flush=True)
+        self._bar_is_open = False
+
+    def warn(self, warnings: Iterable[str]) -> None:
+        for warning in warnings:
+            if warning not in self._warned:
+                self._warned.add(warning)
+                self.say(f"Warning: {warning}")
+
+    def report(self, report: Report, *, as_json: bool) -> None:
+        self.warn(report.warnings)
+        self.say(f"Baked {report.frames} frames in {report.solve_seconds:.1f} s.")
+        if as_json:
+            with suppress(OSError, TypeError):  # Blender's own buffered lines must not come after ours.
+                ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).fflush(None)
+            print(json.dumps(asdict(report)), flush=True)
+
+    @contextmanager
+    def watching(self) -> Iterator[Watcher]:
+        """Meanwhile SIGINT and SIGTERM only ask the work to stop, so that it stops where that is safe."""
+        with ExitStack() as undo:
+            if threading.current_thread() is threading.main_thread():
+                for number in (signal.SIGINT, signal.SIGTERM):
+                    earlier = signal.signal(number, self._note_signal)
+                    undo.callback(signal.signal, number, signal.SIG_DFL if earlier is None else earlier)
+            yield self._watch
+
+    def _note_signal(self, number: int, _frame: object) -> None:
+        self.signal_number = number
+
+    def _watch(self, progress: Progress) -> bool:
+        due = time.monotonic() - self._shown_at >= (_BAR_SECONDS if self._terminal else _LOG_SECONDS)
+        if progress.done != self._shown_done and (due or progress.done == progress.total):
+            self._shown_at, self._shown_done = time.monotonic(), progress.done
+            if self._terminal:
+                bar = "#" * (_BAR_CELLS * progress.done // progress.total)
+                print(f"\r[{bar:<{_BAR_CELLS}}] {progress!s:<36}", end="", file=sys.stderr, flush=True)
+                self._bar_is_open = True
+            else:
+                self.say(str(progress))
+        return not self.signal_number

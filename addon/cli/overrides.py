@@ -1,0 +1,65 @@
+"""Applies the command line's settings to a scene, in a way that can be undone."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import ExitStack
+
+from bpy.types import PropertyGroup, Scene
+
+from ..errors import SuppleError
+from ..parameters import groups
+from ..parameters.declaration import Group, Parameter, Value
+from ..scene import properties
+
+
+def apply(scene: Scene, options: Namespace, undo: ExitStack) -> None:
+    values: dict[str, Value] = {}
+    if options.frames:
+        values |= {"use_frame_range": True, "frame_start": options.frames[0], "frame_end": options.frames[1]}
+    if options.threads is not None:
+        values["threads"] = options.threads
+    if options.cache_dir:
+        values["cache_directory"] = str(options.cache_dir)
+    groups.SCENE.check(scene.name, values)
+    for name, value in values.items():
+        _assign(scene.supple, groups.SCENE[name], value, undo)
+    for assignment in options.set:
+        _apply_assignment(scene, assignment, undo)
+
+
+def _targets(scene: Scene) -> Iterator[tuple[str, str, Group, PropertyGroup]]:
+    """Each group that can be set, as its prefix on the command line, its owner's name, and where it is stored."""
+    for obj in scene.objects:
+        yield f"{obj.name}.", obj.name, groups.OBJECT, obj.supple
+        for group in (groups.CONTACT, *groups.MATERIALS.values()):
+            yield f"{obj.name}.{group.title.lower()}.", obj.name, group, getattr(obj.supple, group.title.lower())
+    for prefix in ("scene", scene.name):
+        yield f"{prefix}.", scene.name, groups.SCENE, scene.supple
+
+
+def _apply_assignment(scene: Scene, assignment: str, undo: ExitStack) -> None:
+    """Names may hold dots and equals signs, so the text is matched against what exists, not split."""
+    near = [target for target in _targets(scene) if assignment.startswith(target[0])]
+    for prefix, owner, group, settings in near:
+        name, equals, text = assignment.removeprefix(prefix).partition("=")
+        for parameter in (parameter for parameter in group if equals and parameter.name == name):
+            try:
+                value = parameter.parse(text)
+            except ValueError:
+                value = text
+            group.check(owner, {name: value})
+            return _assign(settings, parameter, value, undo)
+    if not near:
+        cure = "Write OBJECT.PARAMETER=VALUE, such as Dress.cloth.bend=1e-5."
+        raise SuppleError(f'--set {assignment}: "{scene.name}" has no such object. {cure}')
+    prefix, _, group, _ = max(near, key=lambda target: len(target[0]))
+    names = ", ".join(parameter.name for parameter in group)
+    raise SuppleError(f"--set {assignment}: no such parameter. Write {prefix}NAME=VALUE, with one of {names}.")
+
+
+def _assign(settings: PropertyGroup, parameter: Parameter, value: Value, undo: ExitStack) -> None:
+    stored = properties.stored_name(parameter)
+    if not settings.is_property_set(stored):  # Some defaults hold only while the value was never set.
+        undo.callback(settings.property_unset, stored)
+    undo.callback(setattr, settings, stored, getattr(settings, stored))
+    setattr(settings, parameter.name, value)

@@ -1,0 +1,1 @@
+"""What the artist can set: declared once, for the panel, validation, the shot and the manual."""

@@ -1,0 +1,43 @@
+"""Writes the manual's parameter page: `python -m supple.parameters.reference > docs/parameters.md`."""
+
+import sys
+
+from .declaration import Choice, Number, Parameter
+from .groups import ALL
+
+_INTRODUCTION = """\
+# Parameters
+
+Scripts and the command line use the SI units below, whatever the scene's unit scale and the object's scale. The panel
+shows some values in a handier unit, given beside the label. Every parameter can be overridden on a linked object.
+None takes keyframes. An illegal value is refused when you bake.
+
+This page is written by `python -m supple.parameters.reference > docs/parameters.md`.
+"""
+
+
+def _row(parameter: Parameter) -> str:
+    label, unit, legal, meaning = parameter.label, "", parameter.legal, parameter.tooltip + "."
+    default = f"`{parameter.default!r}`"
+    if isinstance(parameter, Number):
+        unit, default = parameter.unit, f"{parameter.default:g}"
+        if parameter.shown_as:
+            label += f" ({parameter.shown_as[0]})"
+        if parameter.collider_default is not None:
+            default += f"; colliders {parameter.collider_default:g}"
+    if isinstance(parameter, Choice):
+        legal = ", ".join(f"`{item.name}`" for item in parameter.items)
+        meaning += "".join(f"<br>{item.label} (`{item.name}`): {item.tooltip}." for item in parameter.items)
+    return f"| `{parameter.name}` | {label} | {unit} | {default} | {legal} | {meaning} |"
+
+
+def page() -> str:
+    lines = [_INTRODUCTION]
+    for group in ALL:
+        lines += [f"## {group.title}: `{group.path}`", "", "| Name | In the panel | Unit | Default | Legal | Meaning |"]
+        lines += ["|---" * 6 + "|", *map(_row, group), ""]
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    sys.stdout.buffer.write(page().encode())

@@ -1,0 +1,32 @@
+"""Everything that Supple adds to Blender, and the order in which it is taken away."""
+
+from contextlib import ExitStack
+
+import bpy
+
+from .api import handlers
+from .cli import main_in_blender
+from .scene import properties
+from .ui import operators, panels
+
+_undo = ExitStack()
+
+
+def register() -> None:
+    if properties.CLASSES[0].is_registered:
+        return
+    for cls in (*properties.CLASSES, *operators.CLASSES, *panels.CLASSES):
+        bpy.utils.register_class(cls)
+        _undo.callback(bpy.utils.unregister_class, cls)
+    for owner, pointer in properties.POINTERS:
+        owner.supple = pointer
+        _undo.callback(delattr, owner, "supple")
+    for event, handler in handlers.HANDLERS:
+        getattr(bpy.app.handlers, event).append(bpy.app.handlers.persistent(handler))
+        _undo.callback(getattr(bpy.app.handlers, event).remove, handler)
+    _undo.callback(bpy.utils.unregister_cli_command, bpy.utils.register_cli_command("supple", main_in_blender))
+    _undo.callback(handlers.stop_bakes)
+
+
+def unregister() -> None:
+    _undo.close()

@@ -1,0 +1,81 @@
+"""Where a scene's take lives: <cache directory>/<.blend file>/<scene>/main.
+
+The place follows from the file's and the scene's names and is stored nowhere, so a copy of either gets its own.
+"""
+
+import os
+import secrets
+from itertools import count
+from pathlib import Path
+
+import bpy
+from bpy.types import Scene
+
+from ..errors import SuppleError
+from ..files import safe_name
+from ..takes.take import Take
+from . import playback
+
+_TAKE = "main"
+_UNSAVED = f"unsaved-{secrets.token_hex(4)}"  # Two Blenders may share an absolute cache directory.
+
+
+def open_file() -> Path | None:
+    return Path(os.path.normpath(bpy.data.filepath)) if bpy.data.filepath else None
+
+
+def _setting(scene: Scene) -> Path:
+    text = scene.supple.cache_directory
+    if not text.strip():
+        raise SuppleError(f'"{scene.name}" has no Cache folder (cache_directory). Set one, such as //supple_cache.')
+    return Path(text[2:].replace("\\", "/").lstrip("/") if text.startswith("//") else os.path.expanduser(text))  # noqa: PTH111
+
+
+def _root(scene: Scene, blend: Path | None) -> Path:
+    setting = _setting(scene)
+    if blend is None and not setting.is_absolute():
+        return Path(bpy.app.tempdir) / "supple_cache"  # Saving the file carries the bake out of here.
+    return Path(os.path.normpath(blend.parent / setting if blend else setting))
+
+
+def _relative(path: Path, start: Path) -> str | None:
+    try:
+        return Path(os.path.relpath(path, start)).as_posix()
+    except ValueError:  # They are on different drives.
+        return None
+
+
+def _file_folder(root: Path, blend: Path | None) -> Path:
+    """Files of one name that share a cache directory differ in their path from it, which a moved project keeps."""
+    return root / (safe_name(blend.stem, _relative(blend, root) or str(blend)) if blend else _UNSAVED)
+
+
+def file_folder(scene: Scene, blend: Path | None) -> Path:
+    return _file_folder(_root(scene, blend), blend)
+
+
+def belongs_to(blend: Path | None, take: Take) -> bool:
+    """Whether that file baked the take, under any cache directory."""
+    folders = take.folder.parents
+    return len(folders) > 2 and folders[1] == _file_folder(folders[2], blend)
+
+
+def takes_played_elsewhere(scene: Scene) -> set[Take]:
+    """A copied or renamed scene goes on playing the take of the name that it had."""
+    here = set(scene.objects)
+    return playback.takes_played(obj for other in bpy.data.scenes for obj in other.objects if obj not in here)
+
+
+def take_for(scene: Scene, blend: Path | None) -> Take:
+    """The take that a bake of this scene in that file replaces."""
+    folder, taken = file_folder(scene, blend), takes_played_elsewhere(scene)
+    takes = (Take(folder / (safe_name(scene.name_full) + (f"-{n}" if n > 1 else "")) / _TAKE) for n in count(1))
+    return next(take for take in takes if take not in taken)
+
+
+def stored_path(scene: Scene, path: Path, blend: Path | None) -> str:
+    """A path for a modifier in that file: relative, unless the artist chose a fixed folder outside the project."""
+    if blend and (path.is_relative_to(blend.parent) or not _setting(scene).is_absolute()):
+        relative = _relative(path, blend.parent)
+        return f"//{relative}" if relative else str(path)
+    return str(path)

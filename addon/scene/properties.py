@@ -1,0 +1,128 @@
+"""Blender properties, generated from the parameter declarations."""
+
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy import props
+from bpy.types import Context, PropertyGroup
+
+from ..parameters import groups
+from ..parameters.declaration import Choice, Count, Group, Number, Parameter, Switch, Text, Values
+from . import stack
+
+_OVERRIDABLE = {"override": {"LIBRARY_OVERRIDABLE"}}
+_CHANGE_THE_STACK = ("kind", "state", "triangulate")
+
+
+def shown_name(parameter: Parameter) -> str:
+    """The property that the panel draws for a parameter."""
+    return parameter.name + "_shown" * (isinstance(parameter, Number) and parameter.shown_as is not None)
+
+
+def stored_name(parameter: Parameter) -> str:
+    """The property that the file holds. It differs where the default depends on the object's kind."""
+    return parameter.name + "_stored" * (isinstance(parameter, Number) and parameter.collider_default is not None)
+
+
+def read(group: Group, settings: PropertyGroup, owner: str) -> Values:
+    """A group's values, checked."""
+    values: Values = {}
+    for parameter in group:
+        value = getattr(settings, parameter.name)
+        values[parameter.name] = as_typed(value) if isinstance(value, float) else value
+    group.check(owner, values)
+    return values
+
+
+def as_typed(value: float) -> float:
+    """The short decimal that a float32 stands for: 0.05, not 0.05000000075."""
+    return float(str(np.float32(value)))
+
+
+def _define(parameter: Parameter) -> dict[str, Any]:
+    # No option includes ANIMATABLE: the solver reads each value once.
+    common: dict[str, Any] = {"options": set(), **_OVERRIDABLE}
+    common |= {"name": parameter.label, "description": parameter.tooltip, "default": parameter.default}
+    if parameter.name in _CHANGE_THE_STACK:
+        common["update"] = _arrange_stack
+    match parameter:
+        case Count():
+            low, high = map(int, parameter.soft)
+            return {parameter.name: props.IntProperty(soft_min=low, soft_max=high, **common)}
+        case Number():
+            return _define_number(parameter, common)
+        case Choice():
+            items = [(item.name, item.label, item.tooltip, item.number) for item in parameter.items]
+            return {parameter.name: props.EnumProperty(items=items, **common)}
+        case Text(is_folder=True):
+            common["options"] = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
+            return {parameter.name: props.StringProperty(subtype="DIR_PATH", **common)}
+        case Switch():
+            return {parameter.name: props.BoolProperty(**common)}
+    return {parameter.name: props.StringProperty(**common)}
+
+
+def _define_number(number: Number, common: dict[str, Any]) -> dict[str, Any]:
+    def in_unit(unit: str, size: float, /, **accessors: Callable[..., Any]) -> Any:
+        # Blender's own units would be shown multiplied by the scene's unit scale, so the label carries ours.
+        label = f"{number.label} ({unit})" if unit else number.label
+        low, high, default = (value / size for value in (*number.soft, number.default))
+        step, precision = (100, 1) if default >= 50 else (10, 2) if default > 1 else (1, 3)
+        ranges = {"soft_min": low, "soft_max": high, "step": step, "precision": precision}
+        return props.FloatProperty(**{**common, "name": label, "default": default, **ranges, **accessors})
+
+    defined = {number.name: in_unit(number.unit, 1)}
+    if number.collider_default is not None:
+        defined[stored_name(number)] = defined[number.name]
+        defined[number.name] = in_unit(number.unit, 1, **_default_by_kind(stored_name(number), number.collider_default))
+    if number.shown_as:
+        defined[shown_name(number)] = in_unit(*number.shown_as, **_scaled(number.name, number.shown_as[1]))
+    return defined
+
+
+def _default_by_kind(name: str, collider_default: float) -> dict[str, Callable[..., Any]]:
+    def get(settings: PropertyGroup) -> float:
+        if settings.id_data.supple.kind == "COLLIDER" and not settings.is_property_set(name):
+            return collider_default
+        return float(getattr(settings, name))
+
+    return {"get": get, "set": lambda settings, value: setattr(settings, name, value)}
+
+
+def _scaled(name: str, size: float) -> dict[str, Callable[..., Any]]:
+    def get(settings: PropertyGroup) -> float:
+        return as_typed(getattr(settings, name)) / size
+
+    def put(settings: PropertyGroup, value: float) -> None:
+        # A library override replays both properties on loading, and the round trip must not nudge the real one.
+        if not settings.is_property_set(name) or np.float32(value) != np.float32(get(settings)):
+            setattr(settings, name, as_typed(value) * size)
+
+    return {"get": get, "set": put}
+
+
+def _arrange_stack(settings: PropertyGroup, _context: Context) -> None:
+    stack.arrange(settings.id_data)
+
+
+def _property_group(group: Group, **extra: Any) -> type[PropertyGroup]:
+    annotations = {name: defined for parameter in group for name, defined in _define(parameter).items()}
+    return type(f"Supple{group.title}Settings", (PropertyGroup,), {"__annotations__": {**annotations, **extra}})
+
+
+def _pointer(cls: type) -> Any:
+    return props.PointerProperty(type=cls, options=set(), **_OVERRIDABLE)
+
+
+_NESTED = {group.title.lower(): _property_group(group) for group in (groups.CONTACT, *groups.MATERIALS.values())}
+_OBJECT = _property_group(
+    groups.OBJECT,
+    modifier_uid=props.IntProperty(options={"HIDDEN"}, **_OVERRIDABLE),
+    **{name: _pointer(cls) for name, cls in _NESTED.items()},
+)
+_SCENE = _property_group(groups.SCENE)
+
+CLASSES = (*_NESTED.values(), _OBJECT, _SCENE)
+POINTERS = ((bpy.types.Object, _pointer(_OBJECT)), (bpy.types.Scene, _pointer(_SCENE)))

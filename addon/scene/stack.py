@@ -1,0 +1,148 @@
+"""Supple's place in an object's modifier stack.
+
+One Mesh Cache modifier marks the simulation: what is above feeds it, and what is below acts on the result. With
+Triangulate on, two helpers stand just above it. One holds the first frame, and the other splits that mesh's faces,
+so that the split never changes.
+"""
+
+from collections.abc import Iterator
+
+from bpy.types import Modifier, Object, Scene
+
+from ..parameters.groups import MATERIALS
+from ..takes.manifest import CACHE_SUFFIX, REST_SUFFIX
+from . import nodes
+
+_CACHE, _REST, _TRIANGLES = "Supple", "Supple Rest", "Supple Triangles"
+_HELPERS = {_REST: "MESH_CACHE", _TRIANGLES: "NODES"}
+
+
+def cache_modifier(obj: Object) -> Modifier | None:
+    # The id survives a rename. The name serves files whose Supple settings were lost.
+    uid = obj.supple.modifier_uid
+    caches = (modifier for modifier in obj.modifiers if modifier.type == "MESH_CACHE")
+    return next((modifier for modifier in caches if modifier.persistent_uid == uid or modifier.name == _CACHE), None)
+
+
+def has_file(cache: Modifier) -> bool:
+    """A file's first save makes every path relative, and turns an empty one into "//../../"."""
+    return bool(cache.filepath.endswith(CACHE_SUFFIX))
+
+
+def _helpers(obj: Object) -> list[Modifier]:
+    return [modifier for modifier in obj.modifiers if _HELPERS.get(modifier.name) == modifier.type]
+
+
+def ours(obj: Object) -> list[Modifier]:
+    cache = cache_modifier(obj)
+    return [*_helpers(obj), *([cache] if cache else [])]
+
+
+def is_playing(obj: Object) -> bool:
+    """Whether the stack is as `arrange` leaves it for an object that has a cache."""
+    enabled = [modifier for modifier in ours(obj) if modifier.show_viewport and modifier.show_render]
+    return len(enabled) == 1 + len(_HELPERS) * bool(obj.supple.triangulate)
+
+
+def _place(obj: Object) -> int:
+    """Where the simulation is, or would be put: last, except that cloth is never the two skins of a Solidify."""
+    if cache := cache_modifier(obj):
+        return int(obj.modifiers.find(cache.name))
+    for index, modifier in enumerate(obj.modifiers):
+        if modifier.use_pin_to_last or (modifier.type == "SOLIDIFY" and obj.supple.kind == "CLOTH"):
+            return index
+    return len(obj.modifiers)
+
+
+def above(obj: Object) -> list[Modifier]:
+    """The modifiers that feed the simulation."""
+    helpers = _helpers(obj)
+    return [modifier for modifier in obj.modifiers[: _place(obj)] if modifier not in helpers]
+
+
+def arrange(obj: Object) -> None:
+    """Make the stack agree with the object's settings."""
+    if obj.type != "MESH" or not obj.is_editable:
+        return
+    settings = obj.supple
+    if settings.kind not in MATERIALS:
+        for modifier in ours(obj):
+            _remove(obj, modifier)
+        return
+    cache = cache_modifier(obj) or _add_cache(obj)
+    playing = has_file(cache) and settings.state != "OFF"  # With no file, an enabled modifier shows an error.
+    _enable(cache, playing)
+    if not (playing and settings.triangulate):
+        for modifier in _helpers(obj):
+            _remove(obj, modifier)
+        return
+    rest, triangles = (_helper_above(obj, name, cache) for name in (_REST, _TRIANGLES))
+    rest.cache_format = "PC2"
+    rest.filepath = cache.filepath.removesuffix(CACHE_SUFFIX) + REST_SUFFIX
+    triangles.node_group = triangles.node_group or nodes.triangulator()
+
+
+def _add_cache(obj: Object) -> Modifier:
+    place = _place(obj)
+    cache = _add(obj, _CACHE, "MESH_CACHE")
+    cache.cache_format = "PC2"
+    obj.supple.modifier_uid = cache.persistent_uid
+    _move(obj, cache, place)
+    return cache
+
+
+def _helper_above(obj: Object, name: str, cache: Modifier) -> Modifier:
+    helper = next((each for each in _helpers(obj) if each.name == name), None) or _add(obj, name, _HELPERS[name])
+    at, cache_at = obj.modifiers.find(helper.name), obj.modifiers.find(cache.name)
+    _move(obj, helper, cache_at - (at < cache_at))
+    _enable(helper, True)
+    return helper
+
+
+def _add(obj: Object, name: str, kind: str) -> Modifier:
+    modifier = obj.modifiers.new(name, kind)
+    modifier.show_expanded = modifier.show_in_editmode = False
+    return modifier
+
+
+def _move(obj: Object, modifier: Modifier, index: int) -> None:
+    if (at := obj.modifiers.find(modifier.name)) != index:
+        obj.modifiers.move(at, index)
+
+
+def _enable(modifier: Modifier, enabled: bool) -> None:
+    modifier.show_viewport = modifier.show_render = enabled
+
+
+def _remove(obj: Object, modifier: Modifier) -> None:
+    if obj.override_library and not modifier.is_override_data:
+        _enable(modifier, False)  # It belongs to the library, and would come back on the next load.
+    else:
+        obj.modifiers.remove(modifier)
+
+
+def warnings(scene: Scene, obj: Object) -> Iterator[str]:
+    """What would make a render differ from the viewport mesh that is simulated."""
+    risk = "A render whose mesh differs from the viewport's will not show the bake."
+    for modifier in above(obj):
+        where = f'"{obj.name_full}" has "{modifier.name}" above the simulation'
+        if modifier.show_viewport != modifier.show_render:
+            place = "the viewport" if modifier.show_viewport else "renders"
+            yield f"{where}, enabled only in {place}. {risk} Enable it in both or neither, or move it below."
+        elif modifier.show_viewport and modifier.type in ("CLOTH", "SOFT_BODY"):
+            yield f"{where}, so Blender's own simulation runs first. Remove it, unless you meant to stack the two."
+        elif modifier.show_viewport and (levels := _levels(scene, modifier))[0] != levels[1]:
+            cure = "Make the levels equal" + " (Simplify limits them)" * scene.render.use_simplify
+            cause = f"at level {levels[0]} in the viewport and {levels[1]} in renders"
+            yield f"{where}, {cause}. {risk} {cure}, or move it below."
+
+
+def _levels(scene: Scene, modifier: Modifier) -> tuple[int, int]:
+    if modifier.type == "SCREW":
+        return modifier.steps, modifier.render_steps
+    if modifier.type not in ("SUBSURF", "MULTIRES"):
+        return 0, 0
+    viewport, render, limits = modifier.levels, modifier.render_levels, scene.render
+    if limits.use_simplify:
+        return min(viewport, limits.simplify_subdivision), min(render, limits.simplify_subdivision_render)
+    return viewport, render

@@ -1,0 +1,44 @@
+"""The scene's frames, units and gravity, as the solver needs them."""
+
+import math
+
+from bpy.types import Scene
+
+from ..errors import SuppleError
+from .properties import as_typed
+
+_EARTH = 9.81
+
+
+def frames(scene: Scene) -> range:
+    source = scene.supple if scene.supple.use_frame_range else scene
+    return range(source.frame_start, source.frame_end + 1)
+
+
+def time_stretch(scene: Scene) -> float:
+    return float(scene.render.frame_map_new / scene.render.frame_map_old)
+
+
+def frame_seconds(scene: Scene) -> float:
+    """Time Stretching slows the simulation along with the animation."""
+    return as_typed(scene.render.fps_base) / int(scene.render.fps) / time_stretch(scene)
+
+
+def metres_per_unit(scene: Scene) -> float:
+    units = scene.unit_settings
+    return 1.0 if units.system == "NONE" else as_typed(units.scale_length)
+
+
+def gravity(scene: Scene) -> tuple[float, float, float]:
+    """In m/s².
+
+    Changing the unit scale leaves Blender's gravity at 9.81, which it then shows as 9.81 cm/s². Some artists
+    correct it to 981 and most do not. Both mean Earth, so the reading that is nearer to Earth's is taken.
+    """
+    x, y, z = map(as_typed, scene.gravity) if scene.use_gravity else (0.0, 0.0, 0.0)
+    size, scale = math.hypot(x, y, z), metres_per_unit(scene)
+    if not size < 1e30:
+        raise SuppleError(f'"{scene.name}" has a gravity that is not a finite number. Set it in Scene > Gravity.')
+    if size and abs(math.log(size * scale / _EARTH)) < abs(math.log(size / _EARTH)):
+        return x * scale, y * scale, z * scale
+    return x, y, z

@@ -1,0 +1,103 @@
+"""Runs the worker and follows its progress. This is the parent's side, so it never loads the solver."""
+
+import os
+import signal
+import subprocess
+import sys
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import BakeFailedError, SuppleError
+from ..takes.manifest import MANIFEST
+from . import journal
+
+LOG = "worker.log"
+BAD_INPUT = 2  # The worker's exit status
+_GRACE_SECONDS = 2.0
+_ONE_BLAS_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
+
+
+@dataclass(frozen=True)
+class Progress:
+    done: int
+    total: int
+    seconds_left: float | None
+
+    def __str__(self) -> str:
+        text = f"Frame {self.done} of {self.total}"
+        if self.seconds_left is None:
+            return text
+        minutes, seconds = divmod(round(self.seconds_left), 60)
+        return f"{text}, {minutes}:{seconds:02} left"
+
+
+class Worker:
+    def __init__(self, shot: Path, output: Path, frames: int, threads: int, *, shot_is_growing: bool) -> None:
+        self._output, self._frames = output, frames
+        self._tail = journal.Tail(output)
+        self._done = 0
+        self._recent_seconds: deque[float] = deque(maxlen=24)  # Contact makes later frames dearer than the first.
+        self._error = ""
+        arguments = [Path(np.__file__).parents[1], shot, output, threads, int(shot_is_growing)]
+        with (output / LOG).open("wb") as log:  # A pipe would stall the worker when full.
+            self._process = subprocess.Popen(
+                [sys.executable, "-I", str(Path(__file__).with_name("launch.py")), *map(str, arguments)],
+                stdin=subprocess.PIPE,  # It closes when we die, which stops the worker.
+                stdout=log,
+                stderr=log,
+                env={**os.environ, **_ONE_BLAS_THREAD},
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    @property
+    def running(self) -> bool:
+        return self._process.poll() is None
+
+    def progress(self) -> Progress:
+        for entry in self._tail.new_entries():
+            self._error = entry.get("error", self._error)
+            if "frame" in entry:
+                if self._done:  # The first entry times the set-up.
+                    self._recent_seconds.append(entry["seconds"])
+                self._done += 1
+        recent = self._recent_seconds
+        left = (self._frames - self._done) * sum(recent) / len(recent) if recent else None
+        return Progress(self._done, self._frames, left)
+
+    def wait(self, seconds: float) -> None:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(seconds)
+
+    def stop(self) -> None:
+        """End the process, if it still runs. Its caches are whole at every moment, so a kill is safe."""
+        assert self._process.stdin
+        self._process.stdin.close()
+        self.wait(_GRACE_SECONDS)
+        self._process.kill()
+        self._process.wait()
+
+    def failure(self) -> SuppleError | None:
+        """Why a worker that has ended left no complete bake."""
+        done, status = self.progress().done, self._process.returncode
+        if (self._output / MANIFEST).is_file():
+            return None
+        if status == BAD_INPUT and self._error:
+            return SuppleError(self._error)
+        cause = self._error or _describe_exit(status)
+        kept = f'Its {done} finished frames and its log are in "{self._output}".'
+        return BakeFailedError(f"The bake failed after {done} of {self._frames} frames. {cause} {kept}")
+
+
+def _describe_exit(status: int) -> str:
+    if status >= 0:
+        return f"The solver exited with status {status}. Bake again, and report it if it repeats."
+    how = signal.strsignal(-status) or f"signal {-status}"
+    return f"The solver was ended by the system ({how}). Check that there is free memory, then bake again."
