@@ -15,7 +15,7 @@ from bpy.types import Object, Scene
 
 from ..errors import SuppleError
 from ..files import link_or_copy
-from ..scene import locations, playback
+from ..scene import locations, playback, properties
 from ..scene.playback import Playback
 from ..takes.take import Take
 from . import baking, showing
@@ -88,6 +88,12 @@ def _after_save(filepath: str) -> None:
     _changes.clear()
 
 
+def _keep_overrides(_filepath: str) -> None:
+    for block in (*bpy.data.objects, *bpy.data.scenes):
+        if block.is_editable:
+            properties.keep_overrides(block)
+
+
 def _after_undo(_scene: Scene) -> None:
     for scene in bpy.data.scenes:
         showing.fall_back_to_takes(scene)
@@ -99,7 +105,9 @@ def stop_bakes(_filepath: str = "") -> None:
 
 
 HANDLERS = (
+    ("save_pre", _keep_overrides),
     ("save_pre", _before_save),
+    ("load_post", _keep_overrides),
     ("save_post", _after_save),
     ("save_post_fail", _after_save),
     ("load_pre", stop_bakes),

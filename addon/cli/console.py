@@ -1,8 +1,10 @@
 """Progress, messages and signals. Only a report goes to standard output."""
 
+import atexit
 import ctypes
 import json
 import math
+import os
 import signal
 import sys
 import threading
@@ -17,6 +19,14 @@ from ..worker.process import Progress
 
 _BAR_CELLS = 30
 _BAR_SECONDS, _LOG_SECONDS = 0.1, 5.0
+
+
+def _print_last(line: str) -> None:
+    """Neither Blender's buffered lines nor those that it prints on leaving may follow this on standard output."""
+    with suppress(OSError):
+        ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).fflush(None)
+    print(line, flush=True)
+    atexit.register(os.dup2, 2, 1)
 
 
 class Console:
@@ -41,9 +51,7 @@ class Console:
         self.warn(report.warnings)
         self.say(f"Baked {report.frames} frames in {report.solve_seconds:.1f} s.")
         if as_json:
-            with suppress(OSError, TypeError):  # Blender's own buffered lines must not come after ours.
-                ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).fflush(None)
-            print(json.dumps(asdict(report)), flush=True)
+            _print_last(json.dumps(asdict(report)))
 
     @contextmanager
     def watching(self) -> Iterator[Watcher]:

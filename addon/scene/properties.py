@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 import numpy as np
 from bpy import props
-from bpy.types import Context, PropertyGroup
+from bpy.types import ID, Context, PropertyGroup
 
 from ..parameters import groups
 from ..parameters.declaration import Choice, Count, Group, Number, Parameter, Switch, Text, Values
@@ -45,8 +45,7 @@ def _define(parameter: Parameter) -> dict[str, Any]:
     # No option includes ANIMATABLE: the solver reads each value once.
     common: dict[str, Any] = {"options": set(), **_OVERRIDABLE}
     common |= {"name": parameter.label, "description": parameter.tooltip, "default": parameter.default}
-    if parameter.name in _CHANGE_THE_STACK:
-        common["update"] = _arrange_stack
+    common["update"] = _changed_the_stack if parameter.name in _CHANGE_THE_STACK else _changed
     match parameter:
         case Count():
             low, high = map(int, parameter.soft)
@@ -103,7 +102,25 @@ def _scaled(name: str, size: float) -> dict[str, Callable[..., Any]]:
     return {"get": get, "set": put}
 
 
-def _arrange_stack(settings: PropertyGroup, _context: Context) -> None:
+def keep_overrides(block: ID) -> None:
+    """Blender 5 loses an override of a group that the library never stored. Reading the group creates it."""
+    override = block.override_library
+    if override is None or override.reference is None:
+        return
+    paths = ["supple", *(f"supple.{name}" for name in _NESTED if isinstance(block, bpy.types.Object))]
+    for path in paths:
+        block.path_resolve(path)
+        override.reference.path_resolve(path)
+    for whole_group in [each for each in override.properties if each.rna_path in paths]:
+        override.properties.remove(whole_group)
+
+
+def _changed(settings: PropertyGroup, _context: Context) -> None:
+    keep_overrides(settings.id_data)
+
+
+def _changed_the_stack(settings: PropertyGroup, _context: Context) -> None:
+    keep_overrides(settings.id_data)
     stack.arrange(settings.id_data)
 
 

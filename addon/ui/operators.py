@@ -9,6 +9,7 @@ from ..api import baking, upkeep
 from ..errors import SuppleError
 
 _TICK_SECONDS = 0.1
+_EDITING_TOOLS = ("TRANSFORM_OT_", "MESH_OT_", "SCULPT_OT_", "PAINT_OT_", "POSE_OT_")
 
 last_errors: dict[int, str] = {}  # By the scene's session_uid. The status bar forgets a report in a few seconds.
 
@@ -61,8 +62,8 @@ class SUPPLE_OT_bake(_SceneOperator):
     def modal(self, context: Context, event: Event) -> set[str]:
         if event.type == "ESC" and event.value == "PRESS":
             self._bake.stop()
-        elif self._bake.active and (event.type != "TIMER" or bpy.app.is_job_running("RENDER")):
-            return {"PASS_THROUGH"}  # Changing the frame under a render would crash it.
+        elif self._bake.active and (event.type != "TIMER" or _scene_is_in_use(context)):
+            return {"PASS_THROUGH"}
         result = {"CANCELLED"}
         try:
             result = self._tick(context)
@@ -104,6 +105,12 @@ class SUPPLE_OT_bake(_SceneOperator):
     def _warn(self, warnings: Iterable[str]) -> None:
         for warning in warnings:
             self.report({"WARNING"}, warning)
+
+
+def _scene_is_in_use(context: Context) -> bool:
+    """A render, a drag or a brush stroke holds data that changing the frame would free. The worker goes on."""
+    tools = (operator.bl_idname for window in context.window_manager.windows for operator in window.modal_operators)
+    return bool(bpy.app.is_job_running("RENDER")) or any(tool.startswith(_EDITING_TOOLS) for tool in tools)
 
 
 def _redraw(context: Context) -> None:

@@ -118,16 +118,17 @@ class SUPPLE_PT_bake(_Subpanel):
 
     def _draw_status(self, context: Context) -> None:
         layout, scene, obj = self.layout, context.scene, context.object
-        state = status.of(obj)
         if error := last_errors.get(scene.session_uid):
             box = layout.box()
             box.alert = True
             _draw_text(box, context, error, "CANCEL")
-        if obj.supple.kind in groups.MATERIALS:
-            _draw_text(layout, context, state.text, "ERROR" if state.missing else "INFO")
-            shown_above = set(stack.warnings(scene, obj))
-            for warning in (warning for warning in state.warnings if warning not in shown_above):
-                _draw_text(layout, context, warning, "ERROR")
+        if obj.supple.kind not in groups.MATERIALS:
+            return
+        state = status.of(obj)
+        _draw_text(layout, context, state.text, "ERROR" if state.missing else "INFO")
+        shown_above = set(stack.warnings(scene, obj))
+        for warning in (warning for warning in state.warnings if warning not in shown_above):
+            _draw_text(layout, context, warning, "ERROR")
         with suppress(SuppleError):  # Baking explains a bad cache directory.
             if upkeep.unfinished_folder(scene):
                 if not state.unfinished:
