@@ -40,12 +40,12 @@ def _attach(options: Namespace, console: Console) -> None:
 
 
 def _demo(options: Namespace, console: Console) -> None:
-    scene, blend = production.prepare(options.out)
+    scene = production.prepare(options.out)
     with console.watching() as watch:
         console.report(baking.bake(scene, watch), as_json=False)
     console.say("Rendering")
-    picture = production.finish(scene, blend)
-    console.say(f'Wrote "{blend}" and "{picture}".')
+    production.finish(scene, options.out)
+    console.say(f'Wrote "{options.out / production.BLEND}" and "{options.out / production.PICTURE}".')
 
 
 COMMANDS = {"bake": _bake, "export": _export, "attach": _attach, "demo": _demo}

@@ -59,7 +59,8 @@ def _apply_assignment(scene: Scene, assignment: str, undo: ExitStack) -> None:
 
 def _assign(settings: PropertyGroup, parameter: Parameter, value: Value, undo: ExitStack) -> None:
     stored = properties.stored_name(parameter)
-    if not settings.is_property_set(stored):  # Some defaults hold only while the value was never set.
-        undo.callback(settings.property_unset, stored)
-    undo.callback(setattr, settings, stored, getattr(settings, stored))
+    if parameter.name not in properties.CHANGE_THE_STACK:  # Undoing one of these would stop the bake from playing.
+        if not settings.is_property_set(stored):  # Some defaults hold only while the value was never set.
+            undo.callback(settings.property_unset, stored)
+        undo.callback(setattr, settings, stored, getattr(settings, stored))
     setattr(settings, parameter.name, value)

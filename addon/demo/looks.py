@@ -44,7 +44,7 @@ class _Shader:
 
 
 def octopus(obj: Object) -> None:
-    shader = _Shader(obj, {"Roughness": 0.32, "Coat Weight": 0.4, "Subsurface Weight": 0.5, "Subsurface Scale": 0.02})
+    shader = _Shader(obj, {"Roughness": 0.28})
 
     def spot(across: float, up: float, radius: float, softness: float = 0.001) -> NodeSocket:
         depth = (HEAD_RADIUS**2 - across**2 - up**2) ** 0.5 - 0.003
@@ -60,7 +60,7 @@ def octopus(obj: Object) -> None:
             (spot(0.068 * side - 0.007, 0.009, 0.009), (1, 1, 1, 1)),
         ]
     smile = shader.math("SUBTRACT", spot(0, -0.024, 0.027), spot(0, -0.01, 0.034))
-    shader.paint((0.95, 0.3, 0.17, 1), [*layers, (shader.math("MAXIMUM", smile, 0), ink)])
+    shader.paint((0.95, 0.24, 0.15, 1), [*layers, (shader.math("MAXIMUM", smile, 0), ink)])
 
 
 def plaid(obj: Object) -> None:
@@ -77,4 +77,4 @@ def plaid(obj: Object) -> None:
 
 
 def backdrop(obj: Object) -> None:
-    _Shader(obj, {"Base Color": (0.62, 0.6, 0.56, 1), "Roughness": 0.7})
+    _Shader(obj, {"Base Color": (0.74, 0.66, 0.54, 1), "Roughness": 0.7})

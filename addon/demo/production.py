@@ -1,5 +1,6 @@
 """Builds the shot, and renders it once it is baked."""
 
+import tempfile
 from pathlib import Path
 
 import bmesh
@@ -7,40 +8,36 @@ import bpy
 from bpy.types import ID, Mesh, Object, Scene
 from mathutils import Vector
 
-from ..errors import SuppleError
+from ..errors import BakeFailedError
 from ..files import writing_to
 from . import creature, looks
 
 FRAMES = 48
-_BLEND, _PICTURE = "demo.blend", "demo.png"
+BLEND, PICTURE = "demo.blend", "demo.png"
 
 
-def prepare(folder: Path) -> tuple[Scene, Path]:
-    """Replace the open file with the shot, saved in `folder` and ready to bake."""
+def prepare(folder: Path) -> Scene:
+    """Replace the open file with the shot, ready to bake."""
     with writing_to(folder, "Pass --out with a folder that you can write to."):
         folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     scene = bpy.context.scene
     scene.frame_end = FRAMES
     _cast()
     _light(scene)
-    _save(folder / _BLEND)
-    return scene, folder / _BLEND
+    return scene
 
 
-def finish(scene: Scene, blend: Path) -> Path:
+def finish(scene: Scene, folder: Path) -> None:
+    """Save the file, which takes its bake along, and render the last frame."""
     scene.frame_set(FRAMES)
-    _save(blend)
-    bpy.ops.render.render()
-    bpy.data.images["Render Result"].save_render(str(blend.with_name(_PICTURE)))
-    return blend.with_name(_PICTURE)
-
-
-def _save(blend: Path) -> None:
     try:
-        bpy.ops.wm.save_as_mainfile(filepath=str(blend))
+        bpy.ops.wm.save_as_mainfile(filepath=str(folder / BLEND))
+        bpy.ops.render.render()
+        bpy.data.images["Render Result"].save_render(str(folder / PICTURE))
     except RuntimeError as error:
-        raise SuppleError(f'Cannot write "{blend}": {str(error).strip()}. Pass --out with another folder.') from error
+        raise BakeFailedError(f'The demo could not be written to "{folder}": {str(error).strip()}') from error
 
 
 def _add(name: str, data: ID, location: tuple[float, float, float] = (0, 0, 0)) -> Object:
@@ -70,9 +67,10 @@ def _cast() -> None:
     octopus.supple.contact.friction = 0.9
     looks.octopus(octopus)
 
-    blanket = _add("Blanket", _grid(0.95, 70), (0, 0.2, 0.66))
-    blanket.rotation_euler.z = 0.12
+    blanket = _add("Blanket", _grid(0.95, 70), (0, 0.275, 0.64))
+    blanket.rotation_euler.z = 0.05
     blanket.supple.kind = "CLOTH"
+    blanket.supple.cloth.bend = 3e-5
     blanket.supple.contact.friction = 0.9
     blanket.supple.contact.thickness = 0.005
     looks.plaid(blanket)
@@ -90,16 +88,16 @@ def _aimed(obj: Object, target: tuple[float, float, float]) -> Object:
 
 
 def _light(scene: Scene) -> None:
-    scene.camera = _aimed(_add("Camera", bpy.data.cameras.new("Camera"), (0.95, -1.75, 0.8)), (0, 0.05, 0.17))
-    scene.camera.data.lens = 60
+    scene.camera = _aimed(_add("Camera", bpy.data.cameras.new("Camera"), (0.72, -1.7, 0.72)), (0.03, 0.05, 0.16))
+    scene.camera.data.lens = 64
     for name, location, watts, size, colour in (
-        ("Key", (-1.2, -1.4, 2.0), 55, 1.2, (1, 0.94, 0.86)),
+        ("Key", (-1.3, -1.5, 1.6), 52, 1.2, (1, 0.94, 0.86)),
         ("Rim", (1.8, 1.0, 1.4), 28, 1.0, (0.85, 0.92, 1)),
     ):
         lamp = _aimed(_add(name, bpy.data.lights.new(name, "AREA"), location), (0, 0, 0.2)).data
         lamp.energy, lamp.size, lamp.color = watts, size, colour
     scene.world = bpy.data.worlds.new("World")
-    scene.world.color = (0.16, 0.18, 0.22)
+    scene.world.color = (0.2, 0.21, 0.24)
 
     render, cycles = scene.render, scene.cycles
     render.engine, cycles.device = "CYCLES", "CPU"
@@ -107,7 +105,8 @@ def _light(scene: Scene) -> None:
     scene.view_settings.view_transform = "Standard"
     cycles.max_bounces = 4
     cycles.use_denoising = _has_denoiser()
-    cycles.samples = 16 if cycles.use_denoising else 64
+    cycles.denoising_prefilter = "FAST"
+    cycles.samples = 12 if cycles.use_denoising else 64
 
 
 def _has_denoiser() -> bool:

@@ -13,7 +13,7 @@ from ..parameters.declaration import Choice, Count, Group, Number, Parameter, Sw
 from . import stack
 
 _OVERRIDABLE = {"override": {"LIBRARY_OVERRIDABLE"}}
-_CHANGE_THE_STACK = ("kind", "state", "triangulate")
+CHANGE_THE_STACK = ("kind", "state", "triangulate")
 
 
 def shown_name(parameter: Parameter) -> str:
@@ -45,7 +45,7 @@ def _define(parameter: Parameter) -> dict[str, Any]:
     # No option includes ANIMATABLE: the solver reads each value once.
     common: dict[str, Any] = {"options": set(), **_OVERRIDABLE}
     common |= {"name": parameter.label, "description": parameter.tooltip, "default": parameter.default}
-    common["update"] = _changed_the_stack if parameter.name in _CHANGE_THE_STACK else _changed
+    common["update"] = _changed_the_stack if parameter.name in CHANGE_THE_STACK else _changed
     match parameter:
         case Count():
             low, high = map(int, parameter.soft)
@@ -105,7 +105,7 @@ def _scaled(name: str, size: float) -> dict[str, Callable[..., Any]]:
 def keep_overrides(block: ID) -> None:
     """Blender 5 loses an override of a group that the library never stored. Reading the group creates it."""
     override = block.override_library
-    if override is None or override.reference is None:
+    if override is None or override.reference is None or not block.is_property_set("supple"):
         return
     paths = ["supple", *(f"supple.{name}" for name in _NESTED if isinstance(block, bpy.types.Object))]
     for path in paths:

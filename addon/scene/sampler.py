@@ -63,12 +63,15 @@ class Sampler:
         if not self._frames:
             return
         with staged(cast.find_scene(self._scene_uid), self.members) as stage:
+            if not (can_pause := stage.can_pause):
+                stage.run_up_to(self.shot.first_frame)
+                stage.go_to(self.shot.first_frame)
             for frame in self._frames:
                 stage.go_to(frame)
                 pairs = zip(self.members, self.shot.parts, strict=True)
                 self._writer.append([self._read_later_pose(stage, member, part, frame) for member, part in pairs])
                 self._frames = self._frames[1:]
-                if not keep_going():
+                if not keep_going() and can_pause:
                     break
 
     def _check_drivers(self, stage: Stage) -> None:
@@ -110,6 +113,10 @@ class Sampler:
                 fine = groups.THICKNESS_PER_EDGE * meshes.median_edge(pose, triangles)
                 contact["thickness"] = min(float(contact["thickness"]), fine)
             self._warnings += [*stack.warnings(scene, obj), *groups.material_warnings(name, kind, material)]
+            unpinned = pose.pin_weights is not None and not pose.pin_weights.any()
+            if unpinned and not any(map(stack.may_change_weights, stack.above(obj))):
+                cure = "Assign vertices to it, and check that no modifier above drops it."
+                self._warnings.append(f'"{name}" has no weight in its Pin Group "{settings.pin_group}". {cure}')
         return Part(name, kind, len(pose.points), len(triangles), topology, contact, material, frequency)
 
     def _read_later_pose(self, stage: Stage, member: Member, part: Part, frame: int) -> Pose:

@@ -18,10 +18,11 @@ _HELPERS = {_REST: "MESH_CACHE", _TRIANGLES: "NODES"}
 
 
 def cache_modifier(obj: Object) -> Modifier | None:
-    # The id survives a rename. The name serves files whose Supple settings were lost.
-    uid = obj.supple.modifier_uid
+    """Found by its id once the artist has renamed it."""
     caches = (modifier for modifier in obj.modifiers if modifier.type == "MESH_CACHE")
-    return next((modifier for modifier in caches if modifier.persistent_uid == uid or modifier.name == _CACHE), None)
+    return next(
+        (each for each in caches if each.name == _CACHE or each.persistent_uid == obj.supple.modifier_uid), None
+    )
 
 
 def has_file(cache: Modifier) -> bool:
@@ -58,6 +59,18 @@ def above(obj: Object) -> list[Modifier]:
     """The modifiers that feed the simulation."""
     helpers = _helpers(obj)
     return [modifier for modifier in obj.modifiers[: _place(obj)] if modifier not in helpers]
+
+
+def has_memory(modifier: Modifier) -> bool:
+    """Whether its result depends on the frames before, as that of a simulation zone does."""
+    simulates = modifier.type in ("CLOTH", "SOFT_BODY", "DYNAMIC_PAINT") or (
+        modifier.type == "NODES" and modifier.bakes
+    )
+    return bool(simulates and modifier.show_viewport)
+
+
+def may_change_weights(modifier: Modifier) -> bool:
+    return bool(modifier.type.startswith(("VERTEX_WEIGHT", "NODES", "DYNAMIC_PAINT", "DATA_TRANSFER")))
 
 
 def arrange(obj: Object) -> None:

@@ -70,11 +70,20 @@ class Stage:
         self._scene.collection.objects.link(anchor)
 
     def run_up_to(self, frame: int) -> None:
-        """Rigid bodies move only when every frame from their own first is visited in order."""
-        world = self._scene.rigidbody_world
+        """Blender's own simulations move only when every frame from their first is visited in order."""
+        first, world = frame, self._scene.rigidbody_world
         if world and world.enabled and not world.point_cache.is_baked:
-            for earlier in range(world.point_cache.frame_start, min(frame, world.point_cache.frame_end + 1)):
-                self._scene.frame_set(earlier)
+            first = world.point_cache.frame_start
+        if any(stack.has_memory(modifier) for source in self._sources.values() for modifier in source.modifiers):
+            first = min(first, self._scene.frame_start)
+        for earlier in range(first, frame):
+            self._scene.frame_set(earlier)
+
+    @property
+    def can_pause(self) -> bool:
+        """A copy's memory of earlier frames goes with the stage."""
+        copies = (source for member, source in self._sources.items() if member.simulated)
+        return not any(stack.has_memory(modifier) for copy in copies for modifier in copy.modifiers)
 
     def go_to(self, frame: int) -> None:
         self._scene.frame_set(frame)

@@ -45,7 +45,7 @@ class Worker:
         arguments = [Path(np.__file__).parents[1], shot, output, threads, int(shot_is_growing)]
         with (output / LOG).open("wb") as log:  # A pipe would stall the worker when full.
             self._process = subprocess.Popen(
-                [sys.executable, "-I", str(Path(__file__).with_name("launch.py")), *map(str, arguments)],
+                [sys.executable, "-I", "-Xutf8", str(Path(__file__).with_name("launch.py")), *map(str, arguments)],
                 stdin=subprocess.PIPE,  # It closes when we die, which stops the worker.
                 stdout=log,
                 stderr=log,

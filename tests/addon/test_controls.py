@@ -1,0 +1,250 @@
+"""Each control does what its tooltip says. The laws themselves are tested against closed forms in tests/native."""
+
+import bpy
+import numpy as np
+import pytest
+
+import meshes
+from measures import volume
+from readback import evaluated
+
+from . import scenes
+
+
+def hanging_strip():
+    """Heavy, with no strain limit, and hung from its top edge. Measures its stretch."""
+    strip = scenes.part("Part", meshes.sheet(0.4, 5).turned("x", 90), "CLOTH")
+    scenes.pin(strip, scenes.modelled(strip)[:, 2] > 0.19)
+    cloth = strip.supple.cloth
+    cloth.youngs_modulus, cloth.density, cloth.strain_limit, cloth.stiffness_damping = 20, 1, 0, 0.05
+    return strip
+
+
+def bouncing_strip():
+    strip = hanging_strip()
+    strip.supple.cloth.stiffness_damping = 0.001
+    return strip
+
+
+def ledge():
+    """A stiff strip, clamped level at one end."""
+    strip = scenes.part("Part", meshes.sheet(0.1, 7), "CLOTH")
+    scenes.pin(strip, scenes.modelled(strip)[:, 0] < -0.03)
+    strip.supple.cloth.bend = 3e-4
+    return strip
+
+
+def roof():
+    """A sheet with a modelled fold, weightless."""
+    bpy.context.scene.use_gravity = False
+    flat = meshes.sheet(0.1, 5)
+    sheet = scenes.part("Part", meshes.Mesh(flat.points - abs(flat.points[:, [0]]) * (0, 0, 1), flat.quads), "CLOTH")
+    sheet.supple.cloth.bend = 1e-4
+    return sheet
+
+
+def balloon():
+    bpy.context.scene.use_gravity = False
+    ball = scenes.part("Part", meshes.ball(0.1, 3), "CLOTH")
+    ball.supple.cloth.strain_limit = 0
+    return ball
+
+
+def falling_sheet():
+    return scenes.cloth("Part")
+
+
+def sheet_on_floor():
+    scenes.floor()
+    return scenes.cloth("Part", side=3, z=0.03)
+
+
+def sheet_on_slope():
+    """At 27°, which friction of 0.5 just holds."""
+    bpy.context.scene.gravity = (4.4, 0, -8.8)
+    scenes.floor()
+    return scenes.cloth("Part", side=3, z=0.003)
+
+
+def softly_pinned_sheet():
+    sheet = scenes.cloth("Part", side=3)
+    scenes.pin(sheet, np.full(9, 0.5))
+    return sheet
+
+
+def hanging_bar():
+    bar = scenes.part("Part", meshes.blocks([(0, 0, -k) for k in range(1, 5)], 2).scaled(0.1, 0.1, 0.1), "FLESH")
+    scenes.pin(bar, scenes.modelled(bar)[:, 2] > -0.001)
+    flesh = bar.supple.flesh
+    flesh.youngs_modulus, flesh.poisson_ratio, flesh.element_size, flesh.stiffness_damping = 2e4, 0.3, 0.05, 0.05
+    return bar
+
+
+def bouncing_bar():
+    bar = hanging_bar()
+    bar.supple.flesh.stiffness_damping = 0.001
+    return bar
+
+
+def weightless_blob():
+    bpy.context.scene.use_gravity = False
+    return scenes.flesh("Part")
+
+
+def height(motion):
+    return np.ptp(motion[-1, :, 2])
+
+
+def stretch(motion):
+    return height(motion) - np.ptp(motion[0, :, 2])
+
+
+def waist(motion):
+    middle = abs(motion[0, :, 2] - motion[0, :, 2].mean()) < 0.01
+    return np.ptp(motion[-1, middle, 0]) - np.ptp(motion[0, middle, 0])
+
+
+def width(motion):
+    return np.ptp(motion[-1, :, 0])
+
+
+def sag(motion):
+    return motion[0, :, 2].min() - motion[-1, :, 2].min()
+
+
+def early_sag(motion):
+    return sag(motion[:3])
+
+
+def bounce(motion):
+    return np.ptp(motion[6:, :, 2].min(axis=1))
+
+
+def clearance(motion):
+    return motion[-1, :, 2].min()
+
+
+def slide(motion):
+    return abs(motion[-1, :, 0] - motion[0, :, 0]).mean()
+
+
+def outcome(build, measure, path=None, value=None):
+    scene = scenes.reset(frames=16)
+    obj = build()
+    if path:
+        owner, _, name = f"supple.{path.removeprefix('scene.')}".rpartition(".")
+        setattr((scene if path.startswith("scene.") else obj).path_resolve(owner), name, value)
+    scenes.bake()
+    return measure(scenes.motion(obj))
+
+
+# The control, its new value, a scene, a measure, and the least and most by which that measure is multiplied.
+CONTROLS = [
+    ("cloth.youngs_modulus", 40, hanging_strip, stretch, 0.4, 0.6),
+    ("cloth.density", 2, hanging_strip, stretch, 1.7, 2.3),
+    ("cloth.poisson_ratio", -0.35, hanging_strip, waist, -3, -0.3),
+    ("cloth.strain_limit", 0.02, hanging_strip, stretch, 0.1, 0.3),
+    ("cloth.stiffness_damping", 0.05, bouncing_strip, bounce, 0, 0.3),
+    ("cloth.bend", 3e-3, ledge, sag, 0.05, 0.2),
+    ("cloth.bend_damping", 1, ledge, early_sag, 0, 0.3),
+    ("cloth.rest_from_geometry", False, roof, height, 0, 0.4),
+    ("cloth.shrink", 0.8, balloon, width, 0.78, 0.82),
+    ("cloth.pressure", 1000, balloon, width, 1.02, 1.1),
+    ("flesh.youngs_modulus", 4e4, hanging_bar, stretch, 0.35, 0.6),
+    ("flesh.density", 2000, hanging_bar, stretch, 1.7, 2.6),
+    ("flesh.poisson_ratio", -0.3, hanging_bar, waist, -3, -0.3),
+    ("flesh.stiffness_damping", 0.05, bouncing_bar, bounce, 0, 0.3),
+    ("flesh.shrink", 1.2, weightless_blob, width, 1.18, 1.22),
+    ("contact.thickness", 0.01, sheet_on_floor, clearance, 2.6, 3.4),
+    ("contact.offset", 0.01, sheet_on_floor, clearance, 5.4, 6.6),
+    ("contact.friction", 0.8, sheet_on_slope, slide, 0, 0.02),
+    ("pin_frequency", 10, softly_pinned_sheet, sag, 0.23, 0.27),
+    ("scene.air_density", 0, falling_sheet, sag, 2, 4),
+]
+
+
+@pytest.mark.parametrize("row", CONTROLS, ids=lambda row: row[0])
+def test_a_control_changes_the_result_as_its_tooltip_says(row):
+    path, value, build, measure, least, most = row
+    assert least <= outcome(build, measure, path, value) / outcome(build, measure) <= most
+
+
+@pytest.mark.parametrize(
+    ("build", "path", "value"),
+    [(hanging_strip, "cloth.model", "NEO_HOOKEAN"), (hanging_bar, "flesh.model", "NEO_HOOKEAN_LOG_FREE")],
+)
+def test_the_models_differ_a_little_under_a_large_stretch(build, path, value):
+    assert 0.002 < abs(outcome(build, stretch, path, value) / outcome(build, stretch) - 1) < 0.3
+
+
+def test_a_soft_pin_sags_as_its_spring_says():
+    assert outcome(softly_pinned_sheet, sag) == pytest.approx(9.81 / (2 * np.pi * 5) ** 2, rel=0.03)
+
+
+def test_pinned_flesh_follows_its_animation():
+    bar = hanging_bar()
+    scenes.key(bar, "location", {1: 0, 6: 0.1}, index=0)
+    animated, pinned = scenes.motion(bar), scenes.modelled(bar)[:, 2] > -0.001
+    scenes.bake()
+    lag = np.linalg.norm(scenes.motion(bar) - animated, axis=2)
+    assert lag[:, pinned].max() < 1e-4
+    assert lag.max() > 0.02
+
+
+def test_pressure_inflates_a_mirrored_object_too():
+    ball = balloon()
+    ball.scale.x, ball.supple.cloth.pressure = -1, 1000
+    rest = volume(scenes.shown(ball, 1), evaluated(ball).triangles)
+    scenes.bake()
+    assert volume(scenes.shown(ball), evaluated(ball).triangles) / rest > 1.05
+
+
+def test_element_size_sets_the_number_of_tetrahedra():
+    flesh, counts = scenes.flesh().supple.flesh, []
+    for flesh.element_size in (0.06, 0.03):
+        counts.append(scenes.bake(2).elements["Blob"])
+    assert 3 < counts[1] / counts[0] < 12
+
+
+@pytest.mark.parametrize(("quality", "steps_a_frame"), [("DRAFT", 3), ("NORMAL", 5), ("FINE", 10)])
+def test_quality_sets_the_steps(scene, quality, steps_a_frame):
+    scenes.cloth()
+    scene.supple.quality = quality
+    assert scenes.bake().steps == steps_a_frame * (scenes.FRAMES - 1)
+
+
+def test_threads_do_not_change_the_result(scene):
+    sheet, results = sheet_on_floor(), []
+    for scene.supple.threads in (1, 2):
+        assert scenes.bake().threads == scene.supple.threads
+        results.append(scenes.cache_path(sheet).read_bytes())
+    assert results[0] == results[1]
+
+
+def test_an_object_that_is_off_takes_no_part():
+    sheet, other = sheet_on_floor(), scenes.cloth("Other", z=1)
+    scenes.bake()
+    other.supple.state = "OFF"
+    assert scenes.drop(other) == pytest.approx(-1)
+    other.supple.state = "SIMULATE"
+    assert scenes.drop(other) > -0.9
+
+    other.supple.state = bpy.data.objects["Floor"].supple.state = "OFF"
+    assert list(scenes.bake().elements) == ["Part"]
+    assert scenes.drop(sheet) > 0.05
+    other.supple.state = "SIMULATE"
+    assert not other.modifiers["Supple"].show_viewport
+
+
+def test_the_scenes_gravity_switch_is_honoured(scene):
+    sheet, scene.use_gravity = scenes.cloth(), False
+    scenes.bake()
+    assert scenes.drop(sheet) == pytest.approx(0, abs=1e-6)
+
+
+def test_a_forced_stretch_gives_one_warning_with_the_object_and_frames():
+    sheet = scenes.cloth()
+    scenes.pin(sheet, abs(scenes.modelled(sheet)[:, 0]) > 0.19)
+    scenes.key(sheet, "scale", {3: 1, 4: 1.3}, index=0)
+    (warning,) = (warning for warning in scenes.bake(8).warnings if "Strain Limit" in warning)
+    assert warning.startswith('"Sheet" was stretched past its Strain Limit on frames 4 to 8')

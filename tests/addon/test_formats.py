@@ -1,0 +1,110 @@
+"""Shots and takes as files, and the wording of what the solver reports."""
+
+import json
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import supple
+from supple.api import exchange, solving
+from supple.files import safe_name
+from supple.shot.poses import Pose, PoseReader, PoseWriter
+from supple.takes import manifest
+from supple.worker.events import EventLog
+
+from . import scenes
+
+
+@pytest.fixture
+def shot(scene, tmp_path):
+    scenes.cloth(side=3)
+    scenes.key(scenes.floor(-1), "location", {1: 0, 6: 0.1}, index=0)
+    return exchange.export(scene, tmp_path)
+
+
+def edit(path, change):
+    content = json.loads(path.read_text())
+    change(content)
+    path.write_text(json.dumps(content))
+
+
+@settings(max_examples=30)
+@given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 2), st.integers(0, 2)), min_size=1, max_size=8))
+def test_poses_come_back_whichever_of_them_repeat(shot, tmp_path, choices):
+    def pose(vertices, points, matrix, weights):
+        arrays = np.full((vertices, 3), points, "f4"), np.full((3, 4), matrix, "f8"), np.full(vertices, weights, "f4")
+        return Pose(*arrays)
+
+    frames = [[pose(4, *choice), pose(9, *reversed(choice))] for choice in choices]
+    writer, waiting = PoseWriter(tmp_path), iter(frames)
+    reader = PoseReader(tmp_path, shot, wait=lambda: writer.append(next(waiting)) or True)
+    for frame in frames:
+        for found, written in zip(reader.next_frame(), frame, strict=True):
+            np.testing.assert_array_equal(found.world_points, written.world_points)
+            np.testing.assert_array_equal(found.pin_weights, written.pin_weights)
+
+
+@given(st.data())
+def test_a_damaged_pose_file_is_an_error_and_never_a_wrong_pose(shot, tmp_path_factory, tmp_path, data):
+    def read(folder):
+        reader = PoseReader(folder, shot)
+        return [pose.world_points.tolist() for _ in range(shot.frames) for pose in reader.next_frame()]
+
+    whole, folder = (tmp_path / "poses.bin").read_bytes(), tmp_path_factory.mktemp("damaged")
+    at = data.draw(st.integers(0, len(whole) - 1))
+    flipped = whole[:at] + bytes([whole[at] ^ 1 << data.draw(st.integers(0, 7))]) + whole[at + 1 :]
+    (folder / "poses.bin").write_bytes(data.draw(st.sampled_from([flipped, whole[:at]])))
+    with pytest.raises(supple.SuppleError, match="Export the shot again"):
+        read(folder)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda content: content.update(version=2), "has format 2.*Update Supple"),
+        (lambda content: content.pop("gravity"), "damaged"),
+        (lambda content: content.update(frame_seconds=0), "damaged"),
+        (lambda content: content.update(frames=7), "ends early, at frame 7"),
+        (lambda content: content["parts"][1]["material"].update(density=-1), '"Sheet" has Density'),
+        (lambda content: content["parts"][1].update(vertices=8), r"triangles.bin.* damaged"),
+    ],
+)
+@pytest.mark.usefixtures("shot")
+def test_an_edited_shot_is_checked(tmp_path, change, message):
+    edit(tmp_path / "shot.json", change)
+    files = scenes.snapshot(tmp_path)
+    with pytest.raises(supple.SuppleError, match=message):
+        solving.solve(tmp_path)
+    assert scenes.snapshot(tmp_path) == files
+
+
+def test_the_manifest_describes_the_take_and_a_newer_one_is_refused(shot, tmp_path):
+    report, folder = solving.solve(tmp_path), tmp_path / "take"
+    found = manifest.read(folder)
+    assert (found.shot, found.report) == (shot, report)
+    assert {path.name for path in folder.iterdir()} == {*found.checksums, "manifest.json"}
+    edit(folder / "manifest.json", lambda content: content.update(version=2))
+    with pytest.raises(supple.SuppleError, match="Update Supple"):
+        manifest.read(folder)
+
+
+@given(st.text())
+def test_any_name_becomes_a_portable_file_name(name):
+    safe = safe_name(name)
+    assert len(safe.encode()) < 64
+    assert not set(safe) & set('/\\:*?"<>|. #\0')
+    assert safe.lower() != safe_name(name + "/").lower()
+
+
+def test_events_become_one_warning_for_each_part_and_cause():
+    log = EventLog(["Cape {0}", "Arm"])
+    for frame in (3, 4, 5, 9):
+        log.add(frame, [SimpleNamespace(part=0, kind="PINS_YIELDED", amount=frame / 1000)])
+    for frame in range(10, 30, 2):
+        log.add(frame, [SimpleNamespace(part=-1, kind="STEP_INCOMPLETE", amount=1)])
+    pins, slowed = log.warnings()
+    assert pins.startswith('"Cape {0}" has pins that fell up to 9.0 mm behind their animation on frames 3 to 5, 9')
+    assert slowed.startswith("The simulation was slowed on 10 frames from 10 to 28")

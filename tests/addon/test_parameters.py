@@ -1,0 +1,96 @@
+"""The declarations, and the Blender properties made from them."""
+
+from pathlib import Path
+
+import bpy
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import supple
+from supple.parameters import groups, reference
+from supple.parameters.declaration import Choice, Number
+from supple.scene import properties
+
+from . import scenes
+
+DECLARED = [pytest.param(group, each, id=f"{group.title}.{each.name}") for group in groups.ALL for each in group]
+
+
+def settings_of(group):
+    owner, *path = group.path.split(".")
+    return (bpy.context.scene if owner == "scene" else bpy.data.objects.new("Plain", None)).path_resolve(".".join(path))
+
+
+@pytest.mark.parametrize(("group", "parameter"), DECLARED)
+def test_a_property_follows_its_declaration(group, parameter):
+    settings = settings_of(group)
+    assert properties.read(group, settings, "Owner")[parameter.name] == parameter.default
+    for name in (parameter.name, properties.shown_name(parameter)):
+        rna = settings.bl_rna.properties[name]
+        assert rna.description == parameter.tooltip
+        assert rna.is_overridable
+        with pytest.raises(TypeError, match=r"not animatable|could not be animated"):
+            settings.keyframe_insert(name)
+    if isinstance(parameter, Number):
+        assert all(parameter.accepts(end) for end in parameter.soft)
+        assert settings.bl_rna.properties[parameter.name].hard_min < -1e9
+
+
+def test_the_numbers_that_files_store_never_change():
+    choices = [(group, each) for group in groups.ALL for each in group if isinstance(each, Choice)]
+    stored = {
+        f"{group.title}.{each.name}": {
+            item.identifier: item.value for item in settings_of(group).bl_rna.properties[each.name].enum_items
+        }
+        for group, each in choices
+    }
+    assert stored == {
+        "Object.kind": {"NONE": 0, "CLOTH": 1, "FLESH": 2, "COLLIDER": 3},
+        "Object.state": {"SIMULATE": 0, "OFF": 2},
+        "Cloth.model": {"BARAFF_WITKIN": 0, "NEO_HOOKEAN": 1},
+        "Flesh.model": {"NEO_HOOKEAN": 0, "NEO_HOOKEAN_LOG_FREE": 1},
+        "Scene.quality": {"DRAFT": 0, "NORMAL": 1, "FINE": 2},
+    }
+
+
+def test_the_panel_shows_bend_in_a_readable_unit():
+    cloth = scenes.cloth().supple.cloth
+    assert cloth.bend_shown == pytest.approx(8.3)
+    assert cloth.bl_rna.properties["bend_shown"].name == "Bend (µN·m)"
+    cloth.bend_shown = 0.25
+    assert cloth.bend == pytest.approx(2.5e-7)
+
+
+@given(st.floats(1e-12, 1))
+def test_writing_back_the_shown_value_changes_nothing(bend):
+    cloth = settings_of(groups.CLOTH)
+    cloth.bend = bend
+    stored = cloth.bend
+    cloth.bend_shown = cloth.bend_shown
+    assert cloth.bend == stored
+
+
+def test_friction_starts_at_one_on_colliders_until_it_is_set():
+    settings = scenes.floor().supple
+    assert settings.contact.friction == 1
+    settings.kind = "CLOTH"
+    assert settings.contact.friction == pytest.approx(0.3)
+    settings.contact.friction = 0.3
+    settings.kind = "COLLIDER"
+    assert settings.contact.friction == pytest.approx(0.3)
+
+
+def test_the_manual_page_is_current():
+    page = Path(__file__).parents[2] / "docs" / "parameters.md"
+    assert page.read_text(encoding="utf-8") == reference.page()
+
+
+def test_registering_can_be_repeated_and_undone():
+    supple.register()
+    supple.unregister()
+    assert not hasattr(bpy.types.Object, "supple")
+    assert not hasattr(bpy.types, "SUPPLE_PT_object")
+    assert not any("supple" in handler.__module__ for handler in bpy.app.handlers.save_pre)
+    supple.register()
+    assert scenes.cloth().modifiers["Supple"]
