@@ -49,7 +49,7 @@ def _before_save(filepath: str) -> None:
                 _changes[obj] = _Change(
                     scene, playback.current(obj), saved, Take.of(saved.parent) != Take.of(path.parent)
                 )
-                showing.repoint(scene, obj, saved, old or new)  # Blender rebases from the old file, if there is one.
+                showing.repoint(obj, locations.path_to_save(scene, saved, old, new))
 
 
 def _folder_to_save(scene: Scene, played: Path, old: Path | None, new: Path) -> Path:
@@ -82,7 +82,7 @@ def _after_save(filepath: str) -> None:
     is_open = blend == Path(os.path.abspath(filepath))  # noqa: PTH100 - False after Save Copy or a failure.
     for obj, change in _changes.items():
         if change.carried and is_open:
-            showing.repoint(change.scene, obj, change.saved, blend)
+            showing.repoint(obj, locations.stored_path(change.scene, change.saved, blend))
         else:
             playback.play(obj, change.before)
     _changes.clear()

@@ -55,11 +55,11 @@ def forget_missing(scene: Scene) -> None:
             playback.play(obj, None)
 
 
-def repoint(scene: Scene, obj: Object, path: Path, blend: Path | None) -> None:
-    """Play another file of the same part. `blend` is the file to which the stored path is relative."""
+def repoint(obj: Object, filepath: str) -> None:
+    """Play another file of the same part."""
     played = playback.current(obj)
     assert played
-    playback.play(obj, replace(played, filepath=locations.stored_path(scene, path, blend)))
+    playback.play(obj, replace(played, filepath=filepath))
 
 
 def fall_back_to_takes(scene: Scene) -> None:
@@ -67,4 +67,4 @@ def fall_back_to_takes(scene: Scene) -> None:
     for obj, path in playback.cache_files(scene.objects):
         finished = Take.of(path.parent).folder / path.name
         if not path.exists() and finished.exists():
-            repoint(scene, obj, finished, locations.open_file())
+            repoint(obj, locations.stored_path(scene, finished, locations.open_file()))

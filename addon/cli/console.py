@@ -71,9 +71,10 @@ class Console:
         if progress.done != self._shown_done and (due or progress.done == progress.total):
             self._shown_at, self._shown_done = time.monotonic(), progress.done
             if self._terminal:
+                self._bar_is_open = progress.done < progress.total
+                end = "" if self._bar_is_open else "\n"
                 bar = "#" * (_BAR_CELLS * progress.done // progress.total)
-                print(f"\r[{bar:<{_BAR_CELLS}}] {progress!s:<36}", end="", file=sys.stderr, flush=True)
-                self._bar_is_open = True
+                print(f"\r[{bar:<{_BAR_CELLS}}] {progress!s:<36}", end=end, file=sys.stderr, flush=True)
             else:
                 self.say(str(progress))
         return not self.signal_number

@@ -79,3 +79,14 @@ def stored_path(scene: Scene, path: Path, blend: Path | None) -> str:
         relative = _relative(path, blend.parent)
         return f"//{relative}" if relative else str(path)
     return str(path)
+
+
+def path_to_save(scene: Scene, path: Path, old: Path | None, new: Path) -> str:
+    """A stored path that will be right in `new`, whether or not Remap Relative rebases it from `old`."""
+    stored = stored_path(scene, path, new)
+    if old is None or old.parent == new.parent or not stored.startswith("//"):
+        return stored
+    if not path.anchor == old.anchor == new.anchor:
+        return str(path)
+    # Climbing to the root reads the same from both folders. Remapping shortens it.
+    return "//" + "../" * max(len(old.parts), len(new.parts)) + path.relative_to(path.anchor).as_posix()

@@ -42,7 +42,7 @@ def ours(obj: Object) -> list[Modifier]:
 def is_playing(obj: Object) -> bool:
     """Whether the stack is as `arrange` leaves it for an object that has a cache."""
     enabled = [modifier for modifier in ours(obj) if modifier.show_viewport and modifier.show_render]
-    return len(enabled) == 1 + len(_HELPERS) * bool(obj.supple.triangulate)
+    return len(enabled) == 1 + len(_HELPERS) * _triangulates(obj)
 
 
 def _place(obj: Object) -> int:
@@ -59,6 +59,12 @@ def above(obj: Object) -> list[Modifier]:
     """The modifiers that feed the simulation."""
     helpers = _helpers(obj)
     return [modifier for modifier in obj.modifiers[: _place(obj)] if modifier not in helpers]
+
+
+def _triangulates(obj: Object) -> bool:
+    """Blender lets nothing change the faces above a Multires or a Soft Body."""
+    below = obj.modifiers[_place(obj) :]
+    return bool(obj.supple.triangulate) and not any(modifier.type in ("MULTIRES", "SOFT_BODY") for modifier in below)
 
 
 def has_memory(modifier: Modifier) -> bool:
@@ -85,7 +91,7 @@ def arrange(obj: Object) -> None:
     cache = cache_modifier(obj) or _add_cache(obj)
     playing = has_file(cache) and settings.state != "OFF"  # With no file, an enabled modifier shows an error.
     _enable(cache, playing)
-    if not (playing and settings.triangulate):
+    if not (playing and _triangulates(obj)):
         for modifier in _helpers(obj):
             _remove(obj, modifier)
         return
@@ -135,7 +141,10 @@ def _remove(obj: Object, modifier: Modifier) -> None:
 
 
 def warnings(scene: Scene, obj: Object) -> Iterator[str]:
-    """What would make a render differ from the viewport mesh that is simulated."""
+    """What would make the drawn or rendered mesh differ from the one that is simulated."""
+    if obj.supple.triangulate and not _triangulates(obj):
+        cure = "Turn Triangulate off, or move that modifier above."
+        yield f'"{obj.name_full}" cannot be triangulated with a Multires or Soft Body below the simulation. {cure}'
     risk = "A render whose mesh differs from the viewport's will not show the bake."
     for modifier in above(obj):
         where = f'"{obj.name_full}" has "{modifier.name}" above the simulation'

@@ -143,6 +143,14 @@ def test_triangulate_draws_the_solvers_triangles_on_every_frame(scene, tmp_path)
     assert order(sheet) == ["Hook", "Supple"]
 
 
+def test_triangulate_gives_way_to_multires_with_a_warning():
+    sheet = scenes.cloth()
+    sheet.modifiers.new("Multires", "MULTIRES")
+    sheet.supple.triangulate = True
+    assert "cannot be triangulated" in scenes.bake().warnings[0]
+    assert scenes.drop(sheet) > 0.1
+
+
 @settings(max_examples=20)
 @given(st.integers(0, 2**32))
 def test_the_triangulator_splits_any_face_as_blender_does(seed):

@@ -68,6 +68,14 @@ def test_save_as_gives_each_file_its_own_take(scene, blend, cache_directory, cop
     assert scenes.drop("Sheet") == first
 
 
+@pytest.mark.parametrize("remap", [True, False])
+def test_save_as_into_another_folder_plays_with_or_without_remapping(blend, remap):
+    first = fall_with(9)
+    scenes.load(scenes.save(blend.parent / "far" / "away" / "shot.blend", relative_remap=remap))
+    assert scenes.drop("Sheet") == first
+    assert bpy.data.objects["Sheet"].modifiers["Supple"].filepath.startswith("//supple_cache") == remap
+
+
 def test_a_file_copied_by_hand_never_clears_or_replaces_the_originals_take(blend):
     first = fall_with(1)
     scenes.save(blend)
@@ -186,6 +194,20 @@ def link_sheet(library):
     with bpy.data.libraries.load(str(library), link=True) as (_, wanted):
         wanted.objects = ["Sheet"]
     return wanted.objects[0]
+
+
+def test_an_override_plays_the_librarys_bake_until_it_has_its_own(blend, tmp_path_factory):
+    first = fall_with(1)
+    library = scenes.snapshot(scenes.save(blend).parent)
+    scene = scenes.reset()
+    scenes.save(tmp_path_factory.mktemp("shots") / "shot.blend")
+    sheet = link_sheet(blend).override_create()
+    scene.collection.objects.link(sheet)
+    assert scenes.drop(sheet) == first
+    supple.clear(scene)
+    scenes.bake()
+    assert scenes.drop(sheet) > first
+    assert scenes.snapshot(blend.parent) == library
 
 
 def test_a_linked_object_needs_an_override(blend):
