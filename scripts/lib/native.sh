@@ -3,7 +3,8 @@
 
 need_compiler() {
     need_packages g++ cmake ninja-build ccache libeigen3-dev libtbb-dev
-    export CMAKE_GENERATOR=Ninja
+    # Left alone, CMake and scikit-build-core call the compiler by different names, which ccache takes for two.
+    export CMAKE_GENERATOR=Ninja CXX=${CXX:-c++}
     if have ccache; then
         # The solver's core is the same for every Python, for the wheel and in every clone, so it is compiled once.
         export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$ROOT
