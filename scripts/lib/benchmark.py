@@ -76,7 +76,8 @@ def parse_options() -> argparse.Namespace:
 def main() -> int:
     options = parse_options()
     results = [compare(shot, options) for shot in dict.fromkeys(options.shots or SHOTS)]
-    print(f"Blender {results[0].supple['blender']}, {CORES} cores, scale {options.scale:g}\n")
+    first = results[0].supple
+    print(f"Blender {first['blender']}, {CORES} cores, {first['instruction_set']}, scale {options.scale:g}\n")
     print(tables(results))
     if options.json:
         shots = [result.as_json() for result in results]

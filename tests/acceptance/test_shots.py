@@ -31,12 +31,13 @@ MOTIONS = {
 
 def check_shot(name, folder):
     shot = with_supple.build(name, SCALE)
-    with_supple.bake(shot, folder / "shot.blend")
+    bake = with_supple.bake(shot, folder / "shot.blend")
     audit = audit_shot(shot)
     assert limits.faults(shot, audit) == []
     (low, high), least_travel = MOTIONS[name]
     assert low < audit["lowest_z"] < high
     assert min(audit["travel"].values()) > least_travel
+    return bake
 
 
 def test_the_audit_finds_planted_faults(capsys):
@@ -56,7 +57,7 @@ def test_a_shot_passes_the_audit(name, tmp_path):
 @pytest.mark.parametrize("name", ["skirt", "flesh"])
 def test_the_baseline_instruction_set_passes_the_audit(name, tmp_path, monkeypatch):
     monkeypatch.setenv("SUPPLE_INSTRUCTION_SET", "baseline")
-    check_shot(name, tmp_path)
+    assert check_shot(name, tmp_path)["instruction_set"] == "baseline"
 
 
 @pytest.mark.slow
@@ -64,6 +65,8 @@ def test_the_baseline_instruction_set_passes_the_audit(name, tmp_path, monkeypat
 def test_one_thread_and_two_write_the_same_bytes(name, tmp_path):
     def digest(threads):
         shot = with_supple.build(name, scale=0.3, frames=16)  # Well past the first contacts
-        return with_supple.bake(shot, tmp_path / f"{threads}.blend", threads)["cache_digest"]
+        bake = with_supple.bake(shot, tmp_path / f"{threads}.blend", threads)
+        assert bake["threads"] == threads
+        return bake["cache_digest"]
 
     assert digest(1) == digest(2)

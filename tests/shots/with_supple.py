@@ -81,6 +81,8 @@ def bake(shot: Shot, blend: Path, threads: int = 0) -> Report:
         "solve_seconds_per_frame": report.solve_seconds / steps,
         "stage_seconds": dict(report.stage_seconds),
         "peak_memory_bytes": report.peak_memory_bytes,
+        "threads": report.threads,
+        "instruction_set": report.instruction_set,
         "warnings": list(report.warnings),
         "cache_digest": cache_digest(shot),
     }
@@ -100,7 +102,7 @@ def main() -> None:
         parser.error("--frames must be at least 2")
     supple.register()
     shot = build(args.shot, args.scale, args.frames)
-    report = {"shot": args.shot, "scale": args.scale, "threads": args.threads, "blender": bpy.app.version_string}
+    report = {"shot": args.shot, "scale": args.scale, "blender": bpy.app.version_string}
     with tempfile.TemporaryDirectory() as scratch:
         report |= bake(shot, args.save or Path(scratch, "shot.blend"), args.threads)
         if not args.no_audit:
