@@ -98,6 +98,9 @@ def _light(scene: Scene) -> None:
         lamp.energy, lamp.size, lamp.color = watts, size, colour
     scene.world = bpy.data.worlds.new("World")
     scene.world.color = (0.2, 0.21, 0.24)
+    if bpy.app.version >= (5, 0):  # A new world always has nodes, and ignores its plain colour.
+        sky = next(node for node in scene.world.node_tree.nodes if node.type == "BACKGROUND")
+        sky.inputs["Color"].default_value = (*scene.world.color, 1)
 
     render, cycles = scene.render, scene.cycles
     render.engine, cycles.device = "CYCLES", "CPU"
@@ -106,7 +109,7 @@ def _light(scene: Scene) -> None:
     cycles.max_bounces = 4
     cycles.use_denoising = _has_denoiser()
     cycles.denoising_prefilter = "FAST"
-    cycles.samples = 12 if cycles.use_denoising else 64
+    cycles.samples = 12 if cycles.use_denoising else 32
 
 
 def _has_denoiser() -> bool:
