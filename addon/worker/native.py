@@ -59,9 +59,7 @@ class World(Protocol):
 
     def add_collider(self, points: Points, triangles: Triangles, contact: Values) -> int: ...
 
-    def add_pose(
-        self, part: int, frame: float, points: Points, pin_weights: NDArray[np.float32] | None = None
-    ) -> None:
+    def add_pose(self, part: int, frame: float, points: Points, pin_weights: NDArray[np.float32] | None = None) -> None:
         """Give the animated mesh at a later time than before, from frame 0 on. No weights means no pins.
 
         A part holds its last pose. Poses are joined by cubics, so give frame k + 1, if there is one, before stepping

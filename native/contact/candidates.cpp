@@ -9,17 +9,15 @@
 namespace supple {
 namespace {
 
-bool any_of(const std::vector<std::uint8_t>& flags, std::span<const int> vertices) {
-    return std::ranges::any_of(vertices, [&](int vertex) { return flags[vertex] != 0; });
-}
-
 /// The gap at which a pair rests, or 0 for a pair that never makes contact.
 double resting_gap(PairKind kind, const PairVertices& vertices, const Surface& surface) {
-    const auto first = std::span(vertices).first(first_count(kind)), second = std::span(vertices).subspan(first_count(kind));
-    if (any_of(surface.tangled, first) && any_of(surface.tangled, second)) return 0;
+    const SurfacePart &a = surface.part_of(vertices[0]), &b = surface.part_of(vertices[3]);
+    std::array<unsigned, 2> tangled{};
+    for (int k = 0; k < 4; ++k) tangled[k < first_count(kind) ? 0 : 1] |= surface.tangled[vertices[k]];
+    const bool with_collider = std::max(a.kind, b.kind) == PartKind::kCollider;
+    if ((tangled[0] & tangled[1] & (with_collider ? kTangledWithCollider : kTangledWithBody)) != 0) return 0;
     if (std::ranges::all_of(vertices, [&](int vertex) { return surface.held[vertex] != 0; })) return 0;
 
-    const SurfacePart &a = surface.part_of(vertices[0]), &b = surface.part_of(vertices[3]);
     const double gap = max(a.contact.radius() + b.contact.radius(), 8 * surface.least_gap);
     const auto rest = [&](int k) { return surface.rest[vertices[k]] - surface.rest[vertices[0]]; };
     if (&a != &b || norm(rest(3)) > 2 * (a.longest_edge + gap / a.rest_scale)) return gap;
@@ -34,15 +32,18 @@ bool pierces(const Point& p, const Point& q, const Point& a, const Point& b, con
     const double height_p = dot(normal, p - a), height_q = dot(normal, q - a);
     if (height_p * height_q >= 0 || abs(height_p - height_q) < 1e-9 * norm(normal) * norm(p - q)) return false;
     const Point at = p + height_p / (height_p - height_q) * (q - p);
-    return dot(cross(a - at, b - at), normal) >= 0 && dot(cross(b - at, c - at), normal) >= 0 && dot(cross(c - at, a - at), normal) >= 0;
+    return dot(cross(a - at, b - at), normal) >= 0 && dot(cross(b - at, c - at), normal) >= 0 &&
+           dot(cross(c - at, a - at), normal) >= 0;
 }
 
 }  // namespace
 
 Candidates::Candidates(const Surface& surface) : simulated_(surface, false), colliders_(surface, true) {
-    const auto add_lists = [&](PairKind kind, const SweepTree& own, const SweepTree& other, const Primitives& with_faces) {
+    const auto add_lists = [&](PairKind kind, const SweepTree& own, const SweepTree& other,
+                               const Primitives& with_faces) {
         for (int branch = 0; branch < own.branch_count() && other.branch_count() > 0; ++branch) {
-            lists_.push_back({kind, &own, &other, &with_faces.owned_features, branch, {}});
+            const bool has_collider = surface.is_collider(other.vertex(0, 0));
+            lists_.push_back({kind, has_collider, &own, &other, &with_faces.owned_features, branch, {}});
         }
     };
     add_lists(PairKind::kVertexFace, simulated_.faces, simulated_.vertices, simulated_);
@@ -51,11 +52,14 @@ Candidates::Candidates(const Surface& surface) : simulated_(surface, false), col
     add_lists(PairKind::kEdgeEdge, simulated_.edges, simulated_.edges, simulated_);
     add_lists(PairKind::kEdgeEdge, simulated_.edges, colliders_.edges, colliders_);
     // A thread then meets the same part of the mesh here as in the other loops.
-    std::ranges::stable_sort(lists_, {}, [](const List& list) { return (list.branch + 0.5) / list.own->branch_count(); });
+    std::ranges::stable_sort(lists_, {},
+                             [](const List& list) { return (list.branch + 0.5) / list.own->branch_count(); });
 
     static const double kMargin = std::getenv("X_MARGIN") ? std::atof(std::getenv("X_MARGIN")) : 0.06;
     for (const SurfacePart& part : surface.parts) {
-        margins_.push_back(part.kind == PartKind::kCollider ? 0 : static_cast<float>(kMargin * min(part.median_edge, 16 * part.contact.radius())));
+        margins_.push_back(part.kind == PartKind::kCollider
+                               ? 0
+                               : static_cast<float>(kMargin * min(part.median_edge, 16 * part.contact.radius())));
     }
     for (Paths* paths : {&paths_, &searched_}) {
         paths->from.resize(surface.size());
@@ -76,7 +80,8 @@ void Candidates::update(const Surface& surface) {
     parallel_each(0, surface.size(), [&](int v) {
         const Float4 start = narrow(surface.start[v] - origin_);
         Float4 from = start + surface.safe[v], to = start + surface.move[v];
-        const float rounding = 1e-6F * std::sqrt(std::max(dot(from, from), dot(to, to))), margin = margins_[surface.part[v]];
+        const float rounding = 1e-6F * std::sqrt(std::max(dot(from, from), dot(to, to))),
+                    margin = margins_[surface.part[v]];
         const auto left = [&](const Paths& paths, float distance) {
             const Float4 a = from - paths.from[v], b = to - paths.to[v];
             return fresh_ || !(std::max(dot(a, a), dot(b, b)) <= distance * distance);
@@ -104,7 +109,8 @@ void Candidates::update(const Surface& surface) {
 }
 
 template <PairKind kKind>
-[[gnu::flatten]] void Candidates::add_near(List& list, std::span<const std::array<int, 2>> pairs, const Surface& surface) const {
+[[gnu::flatten]] void Candidates::add_near(List& list, std::span<const std::array<int, 2>> pairs,
+                                           const Surface& surface) const {
     const int swapped = static_cast<int>(list.own->corner_count() == 3);
     const SweepTree &first = swapped != 0 ? *list.other : *list.own, &second = swapped != 0 ? *list.own : *list.other;
     for (int done = 0; done < count_of(pairs); done += kLanes) {
@@ -114,22 +120,29 @@ template <PairKind kKind>
             const auto& pair = pairs[done + std::min(lane, count - 1)];
 #pragma GCC unroll 4
             for (int k = 0; k < 4; ++k) {
-                vertices[k][lane] = k < first_count(kKind) ? first.vertex(pair[swapped], k) : second.vertex(pair[1 - swapped], k - first_count(kKind));
+                vertices[k][lane] = k < first_count(kKind) ? first.vertex(pair[swapped], k)
+                                                           : second.vertex(pair[1 - swapped], k - first_count(kKind));
             }
         }
         const PairBatch from(kKind, searched_.from, vertices), to(kKind, searched_.to, vertices);
         const Closest<Pack> near = closest(kKind, to.corners);
-        const Pack room = separation(kKind, to.corners, near.normal), first_room = separation(kKind, from.corners, near.normal);
+        const Pack room = separation(kKind, to.corners, near.normal),
+                   first_room = separation(kKind, from.corners, near.normal);
         const Mask clear = room > to.radii() && first_room > from.radii();
         for_each_bit(~clear.bits() & ((1U << count) - 1), [&](int lane) {
             const PairVertices pair{vertices[0][lane], vertices[1][lane], vertices[2][lane], vertices[3][lane]};
             const auto gap = static_cast<float>(resting_gap(kKind, pair, surface));
             // Neighbours rest closer than the radii allow for.
-            const auto spare = static_cast<float>(surface.part_of(pair[0]).contact.radius() + surface.part_of(pair[3]).contact.radius() - gap);
-            if (gap == 0 || (room[lane] > to.radii()[lane] - spare && first_room[lane] > from.radii()[lane] - kComfort * spare)) return;
+            const auto spare = static_cast<float>(surface.part_of(pair[0]).contact.radius() +
+                                                  surface.part_of(pair[3]).contact.radius() - gap);
+            if (gap == 0 ||
+                (room[lane] > to.radii()[lane] - spare && first_room[lane] > from.radii()[lane] - kComfort * spare))
+                return;
             const auto [own, other] = pairs[done + lane];
-            const std::uint8_t features = kKind == PairKind::kVertexFace ? (*list.owned_features)[swapped != 0 ? own : other] : 0;
-            list.candidates.push_back({pair, static_cast<std::uint64_t>(own) << 32 | static_cast<std::uint64_t>(other), gap, features});
+            const std::uint8_t features =
+                kKind == PairKind::kVertexFace ? (*list.owned_features)[swapped != 0 ? own : other] : 0;
+            list.candidates.push_back(
+                {pair, static_cast<std::uint64_t>(own) << 32 | static_cast<std::uint64_t>(other), gap, features});
         });
     }
 }
@@ -159,16 +172,16 @@ std::vector<std::array<int, 5>> Candidates::crossings(const Surface& surface) co
     const auto at = [&](int vertex) { return surface.start[vertex] + widen(surface.safe[vertex]); };
     std::vector<std::array<int, 5>> result;
     const auto search = [&](const SweepTree& edges, const SweepTree& faces) {
-        std::vector<std::vector<std::array<int, 5>>> found(edges.branch_count());
-        parallel_for(edges.branch_count(), [&](int branch) {
+        const auto some = parallel_collect<std::array<int, 5>>(edges.branch_count(), [&](int branch, auto& found) {
             std::vector<std::array<int, 2>> pairs;
             edges.find_pairs(branch, faces, pairs.max_size(), pairs);
             for (const auto [e, f] : pairs) {
-                const std::array v{edges.vertex(e, 0), edges.vertex(e, 1), faces.vertex(f, 0), faces.vertex(f, 1), faces.vertex(f, 2)};
-                if (pierces(at(v[0]), at(v[1]), at(v[2]), at(v[3]), at(v[4]))) found[branch].push_back(v);
+                const std::array v{edges.vertex(e, 0), edges.vertex(e, 1), faces.vertex(f, 0), faces.vertex(f, 1),
+                                   faces.vertex(f, 2)};
+                if (pierces(at(v[0]), at(v[1]), at(v[2]), at(v[3]), at(v[4]))) found.push_back(v);
             }
         });
-        for (const auto& some : found) result.insert(result.end(), some.begin(), some.end());
+        result.insert(result.end(), some.begin(), some.end());
     };
     search(simulated_.edges, simulated_.faces);
     search(simulated_.edges, colliders_.faces);

@@ -53,10 +53,11 @@ public:
     /// Reads the surface's paths. `update_list` must follow for each list.
     void update(const Surface& surface);
     /// Returns false if there are so many pairs that the candidate must have exploded. Only `reset` may follow then.
-    [[nodiscard]] bool update_list(int list, const Surface& surface);
+    [[nodiscard]] bool update_list(int index, const Surface& surface);
 
     [[nodiscard]] int list_count() const { return count_of(lists_); }
     [[nodiscard]] PairKind kind(int list) const { return lists_[list].kind; }
+    [[nodiscard]] bool has_collider(int list) const { return lists_[list].has_collider; }
     [[nodiscard]] const std::vector<Candidate>& operator[](int list) const { return lists_[list].candidates; }
     /// The paths as floats. Their last lanes bound the rounding; `changed` means since the update before.
     [[nodiscard]] const Paths& paths() const { return paths_; }
@@ -68,6 +69,7 @@ private:
     /// The pairs between one branch of a simulated tree and all of another tree.
     struct List {
         PairKind kind;
+        bool has_collider;
         const SweepTree* own;
         const SweepTree* other;
         const std::vector<std::uint8_t>* owned_features;

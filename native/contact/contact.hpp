@@ -2,7 +2,9 @@
 /// After Zheng, Luo and Li, "Robust and Efficient Penetration-Free Elastodynamics without Barriers".
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <limits>
 
 #include "contact/surface.hpp"
 
@@ -13,15 +15,15 @@ struct Contact {
     Float4 weights, normal;  // Of the closest points, at the furthest certified point of the pair's path
     Float4 grip;             // N: the friction multiplier
     std::uint64_t key;
-    float thickness;   // m at which the pair rests
-    float start_gap;   // m along the normal when nothing has moved, less the thickness
-    float force;       // N: the normal multiplier
-    float penalty;     // N/m, fixed within a step
+    float thickness;  // m at which the pair rests
+    float start_gap;  // m along the normal when nothing has moved, less the thickness
+    float force;      // N: the normal multiplier
+    float penalty;    // N/m, fixed within a step
     float friction;
-    float impact;        // How much of the path is certified. Less than 1 is a hit.
-    std::uint8_t idle;   // Iterations for which it has carried no force
-    bool was_hit;        // In this step
-    bool stale;          // It has moved since it was linearised
+    float impact;       // How much of the path is certified. Less than 1 is a hit.
+    std::uint8_t idle;  // Iterations for which it has carried no force
+    bool was_hit;       // In this step
+    bool stale;         // It has moved since it was linearised
 
     struct Response {
         float energy;    // J
@@ -53,5 +55,14 @@ struct Contact {
         force = std::max(force - penalty * room * (room > 0 ? 1 : share), 0.F);
     }
 };
+
+/// N/m. The penalty is low, so that the linear solve stays easy: some tens of times what the lighter side resists.
+inline float base_penalty(const Contact& contact, const Surface& surface, double seconds) {
+    float least = std::numeric_limits<float>::max();
+    for (const int vertex : contact.vertices) {
+        if (!surface.is_collider(vertex)) least = std::min(least, surface.resistance(vertex, seconds));
+    }
+    return 30 * least;
+}
 
 }  // namespace supple

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <limits>
 #include <utility>
 
 #include "geometry/ccd.hpp"
@@ -10,18 +9,14 @@
 namespace supple {
 namespace {
 
-/// The penalty is low, so that the linear solve stays easy, and rises only with a steady load on cloth, which is light
-/// for what it can carry. It is fixed within a step: raising it on a violation turns solver error into energy.
+constexpr float kMostRise = 100;  // Of a penalty
+
+/// The penalty rises with a steady load on cloth, which is light for what it can carry. It is fixed within a step:
+/// raising it on a violation turns solver error into energy.
 float penalty_of(const Contact& contact, const Surface& surface, double seconds) {
-    constexpr float kResistances = 30, kMostRise = 30;
-    float least = std::numeric_limits<float>::max();
-    bool cloth = false;
-    for (const int vertex : contact.vertices) {
-        const PartKind kind = surface.part_of(vertex).kind;
-        if (kind != PartKind::kCollider) least = std::min(least, surface.resistance(vertex, seconds));
-        cloth |= kind == PartKind::kCloth;
-    }
-    const float base = kResistances * least;
+    const float base = base_penalty(contact, surface, seconds);
+    const bool cloth = std::min(surface.part_of(contact.vertices[0]).kind, surface.part_of(contact.vertices[3]).kind) ==
+                       PartKind::kCloth;
     return cloth ? std::clamp(2 * contact.force / contact.thickness, base, kMostRise * base) : base;
 }
 
@@ -29,7 +24,8 @@ void linearise(Contact& contact, Float4 weights, Float4 normal, const Surface& s
     contact.stale = false;
     if (dot(normal, normal) < 0.5F) return;  // The two touch; the last normal is the best guess at their sides.
     Point between{};
-    for (int k = 1; k < 4; ++k) between += weights[k] * (surface.start[contact.vertices[k]] - surface.start[contact.vertices[0]]);
+    for (int k = 1; k < 4; ++k)
+        between += weights[k] * (surface.start[contact.vertices[k]] - surface.start[contact.vertices[0]]);
     contact.weights = weights;
     contact.normal = normal;
     contact.start_gap = static_cast<float>(dot(widen(normal), between)) - contact.thickness;
@@ -37,7 +33,8 @@ void linearise(Contact& contact, Float4 weights, Float4 normal, const Surface& s
 }
 
 Float4 narrow(const std::array<double, 4>& weights) {
-    return Float4{static_cast<float>(weights[0]), static_cast<float>(weights[1]), static_cast<float>(weights[2]), static_cast<float>(weights[3])};
+    return Float4{static_cast<float>(weights[0]), static_cast<float>(weights[1]), static_cast<float>(weights[2]),
+                  static_cast<float>(weights[3])};
 }
 
 /// Finds a list's contacts by their keys. Open addressing, since it is rebuilt for every pass.
@@ -49,7 +46,9 @@ public:
     }
 
     /// -1 if it was not there at the rebuild.
-    [[nodiscard]] int find(std::uint64_t key, const std::vector<Contact>& contacts) const { return slots_[place(key, contacts)]; }
+    [[nodiscard]] int find(std::uint64_t key, const std::vector<Contact>& contacts) const {
+        return slots_[place(key, contacts)];
+    }
 
 private:
     [[nodiscard]] std::size_t place(std::uint64_t key, const std::vector<Contact>& contacts) const {
@@ -68,7 +67,11 @@ template <PairKind kKind>
 class Contacts::Refresh {
 public:
     Refresh(Contacts& owner, int list, const Surface& surface)
-        : contacts_(owner.lists_[list]), candidates_(owner.candidates_[list]), paths_(owner.candidates_.paths()), surface_(surface), seconds_(owner.seconds_) {}
+        : contacts_(owner.lists_[list]),
+          candidates_(owner.candidates_[list]),
+          paths_(owner.candidates_.paths()),
+          surface_(surface),
+          seconds_(owner.seconds_) {}
 
     void run() {
         for (Contact& contact : contacts_) contact.stale = has_moved(contact.vertices);
@@ -84,6 +87,8 @@ public:
         for (Contact& contact : contacts_) {
             if (!contact.stale || (contact.force == 0 && !contact.was_hit)) continue;
             const Closest<double> near = closest(kKind, surface_.corners(contact.vertices, surface_.move));
+            // One that has slid off its feature pushes no more, and its fading stiffness would drag.
+            if (!contact.was_hit && contact.force < contact.penalty * (near.distance - contact.thickness)) continue;
             contact.impact = 1;
             linearise(contact, narrow(near.weights), supple::narrow(near.normal), surface_);
         }
@@ -121,12 +126,14 @@ private:
     }
 
     [[gnu::noinline]] void test_exactly(const Candidate& candidate) {
-        const Clearance clearance{max(candidate.thickness / 100.0, surface_.least_gap), max(kComfort * candidate.thickness, 2 * surface_.least_gap)};
+        const Clearance clearance{max(candidate.thickness / 100.0, surface_.least_gap),
+                                  max(kComfort * candidate.thickness, 2 * surface_.least_gap)};
         const auto [time, near] = first_impact(kKind, surface_.corners(candidate.vertices, surface_.safe),
                                                surface_.corners(candidate.vertices, surface_.move), clearance);
         const Float4 weights = narrow(near.weights);
         if (time < 1 || (near.distance < kContactRange * candidate.thickness && is_own_feature(candidate, weights))) {
-            record(candidate, weights, supple::narrow(near.normal), time < 1 ? std::nextafter(static_cast<float>(time), 0.F) : 1);
+            record(candidate, weights, supple::narrow(near.normal),
+                   time < 1 ? std::nextafter(static_cast<float>(time), 0.F) : 1);
         }
     }
 
@@ -146,7 +153,8 @@ private:
             contact.vertices = candidate.vertices;
             contact.key = candidate.key;
             contact.thickness = candidate.thickness;
-            contact.friction = static_cast<float>(min(surface_.part_of(contact.vertices[0]).contact.friction, surface_.part_of(contact.vertices[3]).contact.friction));
+            contact.friction = static_cast<float>(min(surface_.part_of(contact.vertices[0]).contact.friction,
+                                                      surface_.part_of(contact.vertices[3]).contact.friction));
             contact.penalty = penalty_of(contact, surface_, seconds_);
         }
         contact.impact = impact;
@@ -179,8 +187,10 @@ Contacts::Hits Contacts::detect(const Surface& surface) {
     std::vector<Hits> found(lists_.size());
     parallel_for(list_count(), [&](int list) {
         Hits hits{.exploded = !candidates_.update_list(list, surface)};
-        if (!hits.exploded && candidates_.kind(list) == PairKind::kVertexFace) Refresh<PairKind::kVertexFace>(*this, list, surface).run();
-        if (!hits.exploded && candidates_.kind(list) == PairKind::kEdgeEdge) Refresh<PairKind::kEdgeEdge>(*this, list, surface).run();
+        if (!hits.exploded && candidates_.kind(list) == PairKind::kVertexFace)
+            Refresh<PairKind::kVertexFace>(*this, list, surface).run();
+        if (!hits.exploded && candidates_.kind(list) == PairKind::kEdgeEdge)
+            Refresh<PairKind::kEdgeEdge>(*this, list, surface).run();
         for (const Contact& contact : lists_[list]) {
             hits.count += static_cast<int>(contact.impact < 1);
             hits.earliest = std::min(hits.earliest, contact.impact);
@@ -189,8 +199,18 @@ Contacts::Hits Contacts::detect(const Surface& surface) {
     });
     count();
     Hits all;
-    for (const Hits& hits : found) all = {all.count + hits.count, std::min(all.earliest, hits.earliest), all.exploded || hits.exploded};
+    for (const Hits& hits : found)
+        all = {all.count + hits.count, std::min(all.earliest, hits.earliest), all.exploded || hits.exploded};
     return all;
+}
+
+void Contacts::stiffen(const Surface& surface) {
+    total([&](Contact& contact, int) {
+        if (contact.gap(contact.travel(surface.move)) < -contact.thickness / 2) {
+            contact.penalty = std::min(2 * contact.penalty, kMostRise * base_penalty(contact, surface, seconds_));
+        }
+        return 0.0;
+    });
 }
 
 void Contacts::forget(const Surface& surface) {

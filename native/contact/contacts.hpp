@@ -23,6 +23,8 @@ public:
     void begin_step(const Surface& surface, double seconds);
     /// Finds what hits on the way from the safe state to the candidate, or touches at its end.
     Hits detect(const Surface& surface);
+    /// Doubles the penalty of the pairs that the candidate has pressed to under half their gap.
+    void stiffen(const Surface& surface);
     /// Drops every pair and its multipliers.
     void forget(const Surface& surface);
 
@@ -35,7 +37,8 @@ public:
     double total(auto visit) {
         return parallel_sum(count_of(occupied_), [&](int i) {
             double result = 0;
-            for (int number = first_[occupied_[i]]; Contact& contact : lists_[occupied_[i]]) result += visit(contact, number++);
+            for (int number = first_[occupied_[i]]; Contact & contact : lists_[occupied_[i]])
+                result += visit(contact, number++);
             return result;
         });
     }

@@ -7,7 +7,8 @@ namespace supple {
 namespace {
 
 template <class Element>
-std::vector<Element> in_tree_order(const Surface& surface, const std::vector<int>& islands, const std::vector<Element>& elements) {
+std::vector<Element> in_tree_order(const Surface& surface, const std::vector<int>& islands,
+                                   const std::vector<Element>& elements) {
     std::vector<Point> centres;
     std::vector<int> groups;
     for (const Element& element : elements) {
@@ -62,7 +63,8 @@ void Primitives::refit(const Paths& paths) {
     parallel_for(slices, [&](int slice) {
         for (SweepTree* tree : {&vertices, &edges, &faces}) {
             const int count = tree->branch_count();
-            for (int branch = count * slice / slices; branch < count * (slice + 1) / slices; ++branch) tree->refit_branch(branch, paths);
+            for (int branch = count * slice / slices; branch < count * (slice + 1) / slices; ++branch)
+                tree->refit_branch(branch, paths);
         }
     });
     for (SweepTree* tree : {&vertices, &edges, &faces}) tree->refit_crown();

@@ -15,7 +15,8 @@ const SurfacePart& Surface::append(const Mesh& mesh, PartKind kind, const Contac
     stiffness.resize(end);
     held.resize(end, static_cast<std::uint8_t>(kind == PartKind::kCollider));
     tangled.resize(end);
-    return parts.emplace_back(SurfacePart{kind, contact, rest_scale, first, end, mesh.median_edge(), mesh.longest_edge()});
+    return parts.emplace_back(
+        SurfacePart{kind, contact, rest_scale, first, end, mesh.median_edge(), mesh.longest_edge()});
 }
 
 }  // namespace supple

@@ -9,6 +9,7 @@
 
 namespace supple {
 
+/// In order of firmness.
 enum class PartKind : std::uint8_t { kCloth, kFlesh, kCollider };
 
 struct ContactSettings {
@@ -28,6 +29,9 @@ struct SurfacePart {
 };
 
 using PairVertices = std::array<int, 4>;
+
+/// Bits of `Surface::tangled`.
+inline constexpr std::uint8_t kTangledWithBody = 1, kTangledWithCollider = 2;
 
 struct Surface {
     std::vector<SurfacePart> parts;

@@ -20,7 +20,8 @@ public:
         fans_->range.for_each_in(patch, [&](int i) {
             const Float4 facing = fans_->area_vector(nodes, i);
             const float area = norm(facing), drag = scale * area * norm(nodes.velocity[i]);
-            stiffness_[i - fans_->range.first] = Block::axial(facing / (area + 1e-30F), kNormalDrag * drag, kTangentDrag * drag);
+            stiffness_[i - fans_->range.first] =
+                Block::axial(facing / (area + 1e-30F), kNormalDrag * drag, kTangentDrag * drag);
         });
     }
 

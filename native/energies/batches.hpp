@@ -83,7 +83,8 @@ struct SimplexBatch {
 
     void bind(const BlockMatrix& matrix) {
         for_each_pair([&](int pair, auto a, auto b) {
-            for (int lane = 0; lane < kLanes; ++lane) slots[pair][lane] = matrix.slot(corners[a][lane], corners[b][lane]);
+            for (int lane = 0; lane < kLanes; ++lane)
+                slots[pair][lane] = matrix.slot(corners[a][lane], corners[b][lane]);
         });
     }
 };

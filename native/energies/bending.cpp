@@ -30,7 +30,8 @@ public:
     template <class Value>
     void spread(int k, const Value& own, const Value& wing, std::array<Value, 6>& result) const {
         const T per_length = 1 / (dot(side(k), side(k)) + kTiny<T>);
-        const Value at_end = dot(spoke(k, k), side(k)) * per_length * own + dot(spoke(k, 3 + k), side(k)) * per_length * wing;
+        const Value at_end =
+            dot(spoke(k, k), side(k)) * per_length * own + dot(spoke(k, 3 + k), side(k)) * per_length * wing;
         result[k] += own;
         result[3 + k] += wing;
         result[(k + 2) % 3] -= at_end;
@@ -42,9 +43,11 @@ public:
         std::array<Vec3<T>, 6> result{};
 #pragma GCC unroll 3
         for (int k = 0; k < 3; ++k) {
-            const T square = dot(side(k), side(k)), lever = -moments[k] * sqrt(square), least = 1e-6 * square * square + kTiny<T>;
+            const T square = dot(side(k), side(k)), lever = -moments[k] * sqrt(square),
+                    least = 1e-6 * square * square + kTiny<T>;
             const Vec3<T> wing = wing_normal(k);
-            spread(k, lever / max(dot(normal_, normal_), least) * normal_, lever / max(dot(wing, wing), least) * wing, result);
+            spread(k, lever / max(dot(normal_, normal_), least) * normal_, lever / max(dot(wing, wing), least) * wing,
+                   result);
         }
         return result;
     }
@@ -117,7 +120,8 @@ Bending::Bending(const NodeRange& range, const Mesh& rest, const std::vector<boo
     batches_ = {range, stencils, [&](Batch& batch, int lane, int element, double weight) {
                     const Hinges<double> hinges = hinges_at_rest(rest, stencils[element]);
                     const Mat3<double> stiffness = angle_stiffness(hinges, stencils[element], clamped);
-                    for (int k = 0; k < 3; ++k) set_lane(batch.stiffness[k], lane, weight * settings.rigidity * stiffness[k]);
+                    for (int k = 0; k < 3; ++k)
+                        set_lane(batch.stiffness[k], lane, weight * settings.rigidity * stiffness[k]);
                     const Point angles{hinges.angle(0), hinges.angle(1), hinges.angle(2)};
                     set_lane(batch.last, lane, angles);
                     if (settings.rest_from_geometry) set_lane(batch.rest, lane, angles);

@@ -7,13 +7,15 @@ namespace supple {
 
 class Inertia final : public Term {
 public:
-    Inertia(const NodeRange& range, const Point& gravity) : range_(range), gravity_(narrow(gravity)), flight_(range.count) {}
+    Inertia(const NodeRange& range, const Point& gravity)
+        : range_(range), gravity_(narrow(gravity)), flight_(range.count) {}
 
     void begin_step(int patch, const Nodes& nodes, const Step& step) override {
         const auto b = static_cast<float>(step.effective());
+        const Float4 gravity = step.settling ? Float4{} : gravity_;
         range_.for_each_in(patch, [&](int i) {
             const Float4 velocity = step.blend(nodes.velocity[i], nodes.last_velocity[i]);
-            flight_[i - range_.first] = nodes.idle_move(i, step) + b * (velocity + b * gravity_);
+            flight_[i - range_.first] = nodes.idle_move(i, step) + b * (velocity + b * gravity);
         });
     }
 

@@ -11,7 +11,10 @@ template <class Material>
 class Membrane final : public Term {
 public:
     Membrane(std::shared_ptr<SheetElements> elements, const Material& material, double damping_seconds)
-        : elements_(std::move(elements)), material_(material), damping_seconds_(damping_seconds), history_(elements_->all.size()) {}
+        : elements_(std::move(elements)),
+          material_(material),
+          damping_seconds_(damping_seconds),
+          history_(elements_->all.size()) {}
 
     void declare(MatrixPattern& pattern) const override {
         for (const SheetBatch& batch : elements_->all) batch.declare(pattern);
@@ -54,7 +57,10 @@ private:
             const Mat32<Pack> F = batch.deformation(nodes, scale);
             SheetResponse<Pack> response;
             material.respond(F, response);
-            add_damping(viscous, F, {step.blend(last.uu, before.uu), step.blend(last.uv, before.uv), step.blend(last.vv, before.vv)}, response);
+            add_damping(
+                viscous, F,
+                {step.blend(last.uu, before.uu), step.blend(last.uv, before.uv), step.blend(last.vv, before.vv)},
+                response);
             use(batch, response, scale);
             return batch.area * response.energy;
         });

@@ -12,6 +12,7 @@ struct Step {
     double start = 0;    // s since the first frame
     double seconds = 0;  // Its length
     bool second_order = false;
+    bool settling = false;  // Before the first frame: time stands still, and nothing has weight or pressure
 
     /// Velocity is the distance from the history's blend, over this time.
     [[nodiscard]] double effective() const { return second_order ? 2 * seconds / 3 : seconds; }
@@ -51,6 +52,8 @@ struct Nodes {
     /// Ends the step with a node moved by `taken`.
     void commit(int node, Float4 taken, const Step& step);
 
+    void stop(int node) { last_move[node] = velocity[node] = last_velocity[node] = Float4{}; }
+
     /// For eight elements, the vectors from their first corner to each other one.
     template <std::size_t kCorners>
     [[nodiscard]] std::array<Vec3<Pack>, kCorners - 1> spokes(const std::array<Indices, kCorners>& corners) const {
@@ -61,7 +64,9 @@ struct Nodes {
         return result;
     }
 
-    [[nodiscard]] Float4 between(int from, int to) const { return (anchor[to] - anchor[from]) + (offset[to] - offset[from]); }
+    [[nodiscard]] Float4 between(int from, int to) const {
+        return (anchor[to] - anchor[from]) + (offset[to] - offset[from]);
+    }
 };
 
 /// A body's nodes, without its padding.

@@ -28,8 +28,7 @@ Potential::Potential(std::vector<Body> bodies, int node_count, System& system) :
         for (const auto& term : bodies_[i].terms) term->declare(pattern);
     }
     system.matrix = BlockMatrix(node_count, pattern);
-    system.gradient.resize(node_count);
-    system.places.resize(node_count);
+    system.resize(node_count);
     for (const Body& body : bodies_) {
         for (const auto& term : body.terms) term->bind(system.matrix);
     }
@@ -70,14 +69,15 @@ void Potential::begin_step(const Nodes& nodes, const Step& step) {
 }
 
 double Potential::assemble(const Nodes& nodes, const Step& step, System& system) {
-    parallel_for(count_of(body_of_), [&](int patch) {
+    parallel_for(system.patch_count(), [&](int patch) {
         system.matrix.clear(patch, static_cast<float>(1 / step.effective()));
         std::fill_n(system.gradient.begin() + static_cast<std::ptrdiff_t>(patch) * kPatchSize, kPatchSize, Float4{});
     });
     double energy = 0;
     for (int colour = 0; colour < colours_.size(); ++colour) {
         energy += parallel_sum(count_of(colours_[colour]), [&](int i) {
-            return over_terms(colours_[colour][i], [&](Term& term, int patch) { return term.assemble(patch, nodes, step, system); });
+            return over_terms(colours_[colour][i],
+                              [&](Term& term, int patch) { return term.assemble(patch, nodes, step, system); });
         });
     }
     return energy;

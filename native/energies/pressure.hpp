@@ -14,9 +14,10 @@ public:
     Pressure(std::shared_ptr<const VertexFans> fans, double pascals)
         : fans_(std::move(fans)), pascals_(static_cast<float>(pascals)), loads_(fans_->range.count) {}
 
-    double assemble(int patch, const Nodes& nodes, const Step& /*step*/, System& system) override {
+    double assemble(int patch, const Nodes& nodes, const Step& step, System& system) override {
+        const float pascals = step.settling ? 0 : pascals_;
         fans_->range.for_each_in(patch, [&](int i) {
-            const Float4 force = pascals_ * fans_->area_vector(nodes, i);
+            const Float4 force = pascals * fans_->area_vector(nodes, i);
             loads_[i - fans_->range.first] = {force, nodes.move[i]};
             system.gradient[i] -= force;
         });

@@ -21,7 +21,8 @@ struct SheetBatch : SimplexBatch<3> {
     void add(const SheetResponse<Pack>& response, float scale, System& system) const {
         const Pack weight = scale * area;
         for (int a = 0; a < 3; ++a) {
-            scatter_add(system.gradient.data(), corners[a], weight * du[a] * response.stress.u + weight * dv[a] * response.stress.v);
+            scatter_add(system.gradient.data(), corners[a],
+                        weight * du[a] * response.stress.u + weight * dv[a] * response.stress.v);
         }
         for_each_pair([&](int pair, auto a, auto b) {  // The scale cancels between the area and the two gradients.
             const Pack u = area * du[a], v = area * dv[a];
@@ -32,7 +33,8 @@ struct SheetBatch : SimplexBatch<3> {
 };
 
 struct SheetElements : Batches<SheetBatch> {
-    /// The warp is the first of `axes` projected onto each triangle, or the second where the first is nearly its normal.
+    /// The warp is the first of `axes` projected onto each triangle, or the second where the first is nearly its
+    /// normal.
     SheetElements(const NodeRange& range, const Mesh& rest, const Mat3<double>& axes, Shrink shrink);
 
     NodeRange range;

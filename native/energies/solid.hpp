@@ -34,20 +34,24 @@ public:
 
     [[gnu::flatten]] double assemble(int patch, const Nodes& nodes, const Step& step, System& system) override {
         const float scale = shrink_.at_end_of(step);
-        return evaluate(patch, nodes, step, [&](const Batch& batch, const Mat3<Pack>& F, const Mat3<Pack>& viscous_stress) {
-            const Mat3<Pack> forces = scale * scale * batch.volume * (material_.stress(F) + viscous_stress) * batch.gradients;
-            scatter_add(system.gradient.data(), batch.corners[0], -forces[0] - forces[1] - forces[2]);
-            for (int k = 0; k < 3; ++k) scatter_add(system.gradient.data(), batch.corners[k + 1], forces[k]);
+        return evaluate(patch, nodes, step,
+                        [&](const Batch& batch, const Mat3<Pack>& F, const Mat3<Pack>& viscous_stress) {
+                            const Mat3<Pack> forces =
+                                scale * scale * batch.volume * (material_.stress(F) + viscous_stress) * batch.gradients;
+                            scatter_add(system.gradient.data(), batch.corners[0], -forces[0] - forces[1] - forces[2]);
+                            for (int k = 0; k < 3; ++k)
+                                scatter_add(system.gradient.data(), batch.corners[k + 1], forces[k]);
 
-            const Svd<Pack> frame = svd(F);
-            SolidTangent<Pack> tangent(material_.tangent(frame.sigma));
-            tangent.add_damping(viscous(step), frame.sigma);
-            const Mat3<Pack> g = sqrt(scale * batch.volume) * transposed(frame.V) * batch.gradients;
-            const std::array<Vec3<Pack>, 4> turned{-g[0] - g[1] - g[2], g[0], g[1], g[2]};
-            Batch::for_each_pair([&](int pair, auto a, auto b) {
-                system.matrix.add(batch.slots[pair], frame.U * tangent.block(turned[a], turned[b]) * transposed(frame.U));
-            });
-        });
+                            const Svd<Pack> frame = svd(F);
+                            SolidTangent<Pack> tangent(material_.tangent(frame.sigma));
+                            tangent.add_damping(viscous(step), frame.sigma);
+                            const Mat3<Pack> g = sqrt(scale * batch.volume) * transposed(frame.V) * batch.gradients;
+                            const std::array<Vec3<Pack>, 4> turned{-g[0] - g[1] - g[2], g[0], g[1], g[2]};
+                            Batch::for_each_pair([&](int pair, auto a, auto b) {
+                                system.matrix.add(batch.slots[pair],
+                                                  frame.U * tangent.block(turned[a], turned[b]) * transposed(frame.U));
+                            });
+                        });
     }
 
     [[gnu::flatten]] double energy(int patch, const Nodes& nodes, const Step& step) override {
@@ -75,7 +79,9 @@ private:
         }
     };
 
-    [[nodiscard]] Moduli viscous(const Step& step) const { return material_.moduli.times(damping_seconds_ / step.effective()); }
+    [[nodiscard]] Moduli viscous(const Step& step) const {
+        return material_.moduli.times(damping_seconds_ / step.effective());
+    }
 
     double evaluate(int patch, const Nodes& nodes, const Step& step, auto use) const {
         const float scale = shrink_.at_end_of(step);

@@ -5,16 +5,19 @@
 namespace supple {
 namespace {
 
-constexpr float kTolerance = 1e-3F;  // Stretch beyond the limit that does not count as a breach
+constexpr double kWaveSpeed = 200;  // m/s, at least, at which a taut sheet passes a jerk on
+constexpr float kMostRise = 100;
 
 }  // namespace
 
-StrainLimit::StrainLimit(std::shared_ptr<const SheetElements> elements, double limit, double stiffness)
+StrainLimit::StrainLimit(std::shared_ptr<const SheetElements> elements, double limit, double stiffness, double density)
     : elements_(std::move(elements)),
       limit_(static_cast<float>(1 + limit)),
       slack_(static_cast<float>(std::min(0.3 * limit, 0.015))),
-      least_penalty_(static_cast<float>(8 * stiffness)),
-      states_(elements_->all.size(), State{limit_, least_penalty_, {}, {}}),
+      least_penalty_(static_cast<float>(std::max(8 * stiffness, density * kWaveSpeed * kWaveSpeed))),
+      states_(elements_->all.size(), State{limit_, least_penalty_, {}, {}, {}}),
+      gradients_(states_.size()),
+      active_(states_.size()),
       breach_(range().patch_count()) {
     by_node_.fill(range().count, [&](auto add) {
         for (int id = 0; id < id_count(); ++id) {
@@ -26,10 +29,13 @@ StrainLimit::StrainLimit(std::shared_ptr<const SheetElements> elements, double l
 }
 
 /// The penalty follows the load, but is fixed within a step: raising it on a violation turns solver error into energy.
+/// A multiplier that fades a little cannot keep a heavy load bouncing.
 void StrainLimit::begin_step(int patch, const Nodes& /*nodes*/, const Step& /*step*/) {
+    constexpr float kKept = 0.8F, kPenaltyPerTension = 500;
     for (int i = elements_->begin(patch); i < elements_->begin(patch + 1); ++i) {
         State& state = states_[i];
-        state.penalty = min(max(state.tension[0] / max(slack_, 0.01F), least_penalty_), 30 * least_penalty_);
+        for (Pack& tension : state.tension) tension *= kKept;
+        state.penalty = min(max(state.tension[0] * kPenaltyPerTension, least_penalty_), kMostRise * least_penalty_);
     }
 }
 
@@ -38,18 +44,27 @@ void StrainLimit::begin_step(int patch, const Nodes& /*nodes*/, const Step& /*st
     return shrunk * shrunk * elements_->total(patch, [&](int i) -> Pack {
         const SheetBatch& batch = elements_->all[i];
         State& state = states_[i];
-        const PrincipalStretches<Pack> stretches(batch.deformation(nodes, shrunk));
-        state.stretch = {stretches.sigma1, stretches.sigma2};
+        const Mat32<Pack> F = batch.deformation(nodes, shrunk);
+        const PrincipalStretches<Pack> stretches(F);
+        state.stretch = stretches.sigma1;
+        for (int k = 0; k < 2; ++k)
+            state.foreseen[k] = active_[i] != 0 ? dot(gradients_[i][k].u, F.u) + dot(gradients_[i][k].v, F.v) : 0;
         const Pack target = state.limit - slack_, k = state.penalty;
         const Pack p1 = max(state.tension[0] + k * (stretches.sigma1 - target), 0);
         const Pack p2 = max(state.tension[1] + k * (stretches.sigma2 - target), 0);
-        if (!any(p1 + p2 > 0)) return 0;
+        const bool active = any(p1 + p2 > 0);
+        if (system != nullptr) active_[i] = static_cast<std::uint8_t>(active);
+        if (!active) return 0;
         if (system != nullptr) {
             const Pack k1 = select(p1 > 0, k, 0), k2 = select(p2 > 0, k, 0);
             const Pack flip = min((p1 - p2) / max(stretches.sigma1 - stretches.sigma2, 1e-6F), k);
             SheetResponse<Pack> response;
             stretches.add({0, p1, p2, k1, 0, k2, flip}, response);
             batch.add(response, shrunk, *system);
+            const auto held_back = [](Pack tension, const Mat32<Pack>& g) {
+                return Mat32<Pack>{select(tension > 0, g.u, {}), select(tension > 0, g.v, {})};
+            };
+            gradients_[i] = {held_back(p1, stretches.first_gradient()), held_back(p2, stretches.second_gradient())};
         }
         return batch.area * (p1 * p1 + p2 * p2) / (2 * k);
     });
@@ -59,14 +74,16 @@ double StrainLimit::assemble(int patch, const Nodes& nodes, const Step& step, Sy
     return evaluate(patch, nodes, step, &system);
 }
 
-double StrainLimit::energy(int patch, const Nodes& nodes, const Step& step) { return evaluate(patch, nodes, step, nullptr); }
+double StrainLimit::energy(int patch, const Nodes& nodes, const Step& step) {
+    return evaluate(patch, nodes, step, nullptr);
+}
 
 void StrainLimit::accept(int patch, float share) {
     constexpr float kMostExcess = 0.02F;  // More than this is an unconverged step rather than a load.
     for (int i = elements_->begin(patch); i < elements_->begin(patch + 1); ++i) {
         State& state = states_[i];
         for (int k = 0; k < 2; ++k) {
-            const Pack excess = min(state.stretch[k] - state.limit, kMostExcess) + slack_;
+            const Pack excess = min(state.foreseen[k] - state.limit, kMostExcess) + slack_;
             state.tension[k] = max(state.tension[k] + share * state.penalty * excess, 0);
         }
     }
@@ -82,12 +99,13 @@ void StrainLimit::end_step(int patch, const Nodes& nodes, const Step& step) {
     for (int i = elements_->begin(patch); i < elements_->begin(patch + 1); ++i) {
         State& state = states_[i];
         const Pack stretch = PrincipalStretches<Pack>(elements_->all[i].deformation(nodes, shrunk)).sigma1;
-        const Mask broken = stretch > state.limit + kTolerance;
-        state.limit = select(broken, stretch + slack_, select(stretch < limit_, limit_, min(state.limit, stretch + slack_)));
+        const Mask broken = stretch > state.limit + kStrainTolerance;
+        state.limit =
+            select(broken, stretch + slack_, select(stretch < limit_, limit_, min(state.limit, stretch + slack_)));
         for (Pack& tension : state.tension) tension = select(broken, tension / 2, tension);
         worst = max(worst, stretch);
     }
-    breach_[patch] = largest(worst) > limit_ + kTolerance ? largest(worst) - 1 : 0;
+    breach_[patch] = largest(worst) > limit_ + kStrainTolerance ? largest(worst) - 1 : 0;
 }
 
 StrainLimit::Element StrainLimit::element(int id, float scale) const {
@@ -104,11 +122,17 @@ StrainLimit::Element StrainLimit::element(int id, float scale) const {
 
 void StrainLimit::find_taut(float margin, std::vector<int>& ids) const {
     for (int i = 0; i < count_of(states_); ++i) {
-        const unsigned taut = (states_[i].stretch[0] > states_[i].limit - margin).bits();
+        const unsigned taut = (states_[i].stretch > states_[i].limit - margin).bits();
         for_each_bit(taut, [&](int lane) {
             if (elements_->all[i].area[lane] > 0) ids.push_back(i * kLanes + lane);
         });
     }
+}
+
+void StrainLimit::stiffen() {
+    for (State& state : states_)
+        state.penalty =
+            select(state.stretch > state.limit, min(2 * state.penalty, kMostRise * least_penalty_), state.penalty);
 }
 
 void StrainLimit::give_way(int id, double stretch) {

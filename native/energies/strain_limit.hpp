@@ -8,6 +8,9 @@
 
 namespace supple {
 
+/// Stretch beyond the limit that does not count as a breach.
+inline constexpr float kStrainTolerance = 1e-3F;
+
 class StrainLimit final : public Term {
 public:
     /// One triangle, for the repair.
@@ -17,8 +20,8 @@ public:
         double limit;  // Of the larger principal stretch
     };
 
-    /// `stiffness` is the sheet's, in N/m.
-    StrainLimit(std::shared_ptr<const SheetElements> elements, double limit, double stiffness);
+    /// `stiffness` is the sheet's, in N/m, and `density` in kg/m².
+    StrainLimit(std::shared_ptr<const SheetElements> elements, double limit, double stiffness, double density);
 
     void begin_step(int patch, const Nodes& nodes, const Step& step) override;
     double assemble(int patch, const Nodes& nodes, const Step& step, System& system) override;
@@ -36,6 +39,8 @@ public:
     [[nodiscard]] std::span<const int> elements_at(int node) const { return by_node_[node - range().first]; }
     /// Appends the elements that came within `margin` of their limit at the last `energy`.
     void find_taut(float margin, std::vector<int>& ids) const;
+    /// Doubles the penalty of the elements that were over their limit at the last `energy`.
+    void stiffen();
     void give_way(int id, double stretch);
 
     /// The largest stretch beyond rest after the last step, if it broke the artist's limit; otherwise 0.
@@ -45,7 +50,10 @@ private:
     struct State {
         Pack limit, penalty;
         std::array<Pack, 2> tension;  // N/m: the multipliers
-        std::array<Pack, 2> stretch;  // At the last `energy`
+        Pack stretch;                 // The larger one, at the last `energy`
+        /// The stretches as the Newton matrix foresaw them, or 0 where it held none back. The multipliers follow these:
+        /// the true ones have the step's second-order error in them, which would become energy.
+        std::array<Pack, 2> foreseen;
     };
 
     double evaluate(int patch, const Nodes& nodes, const Step& step, System* system);
@@ -53,6 +61,8 @@ private:
     std::shared_ptr<const SheetElements> elements_;
     float limit_, slack_, least_penalty_;
     std::vector<State> states_;
+    std::vector<std::array<Mat32<Pack>, 2>> gradients_;  // Of the stretches held back at the last `assemble`
+    std::vector<std::uint8_t> active_;                   // Those gradients are not all zero
     Lists<int> by_node_;
     std::vector<double> breach_;  // For each patch
 };

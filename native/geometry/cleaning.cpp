@@ -112,7 +112,8 @@ void face_outward(Mesh& mesh) {
         if (edges.sides[edge].size() == 1) open[island[edges.ends[edge][0]]] = true;
     }
     for (Triangle& triangle : mesh.triangles) {
-        if (const int label = island[triangle[0]]; !open[label] && volume[label] < 0) std::swap(triangle[1], triangle[2]);
+        if (const int label = island[triangle[0]]; !open[label] && volume[label] < 0)
+            std::swap(triangle[1], triangle[2]);
     }
 }
 

@@ -40,10 +40,13 @@ struct Grid {
     GridIndex size{};
 
     Grid(const Box& box, double spacing) : bounds(box) {
-        for (int axis = 0; axis < 3; ++axis) size[axis] = std::max(1, static_cast<int>(std::round(box.size()[axis] / spacing)));
+        for (int axis = 0; axis < 3; ++axis)
+            size[axis] = std::max(1, static_cast<int>(std::round(box.size()[axis] / spacing)));
     }
 
-    [[nodiscard]] Point spacing() const { return {bounds.size().x / size[0], bounds.size().y / size[1], bounds.size().z / size[2]}; }
+    [[nodiscard]] Point spacing() const {
+        return {bounds.size().x / size[0], bounds.size().y / size[1], bounds.size().z / size[2]};
+    }
 
     [[nodiscard]] Mesh in_voxels(Mesh mesh) const {
         const Point step = spacing();
@@ -57,7 +60,8 @@ struct Grid {
 };
 
 [[noreturn]] void refuse_hollow() {
-    throw std::invalid_argument("has no inside to fill with flesh. Close the mesh, give it thickness, or make it cloth.");
+    throw std::invalid_argument(
+        "has no inside to fill with flesh. Close the mesh, give it thickness, or make it cloth.");
 }
 
 /// m³, from a coarse grid with as many voxels along each side, so that thin slabs are seen too.
@@ -85,8 +89,8 @@ double choose_spacing(const Mesh& mesh, double volume) {
 
 void check_spacing(double spacing, const Box& box, double volume) {
     const Point size = box.size();
-    const double least = std::max({std::cbrt(size.x * size.y * size.z / kMostBoxes), std::cbrt(volume / kMostFilledBoxes),
-                                   norm(size) / std::sqrt(kMostFilledBoxes)});
+    const double least = std::max({std::cbrt(size.x * size.y * size.z / kMostBoxes),
+                                   std::cbrt(volume / kMostFilledBoxes), norm(size) / std::sqrt(kMostFilledBoxes)});
     if (spacing >= least) return;
     std::ostringstream message;
     message.precision(2);
@@ -164,8 +168,10 @@ Embedding embed(const Lattice& lattice, int piece, const Point& point) {
     for (const Tetrahedron& tetrahedron : std::span(lattice.tetrahedra).subspan(kSplit.size() * piece, kSplit.size())) {
         const Mat3<double> edges = lattice.edges(tetrahedron);
         const Point t = transposed(cofactor(edges)) * (point - lattice.nodes[tetrahedron[0]]) / determinant(edges);
-        std::array<std::pair<double, int>, 4> blend{
-            {{1 - t.x - t.y - t.z, tetrahedron[0]}, {t.x, tetrahedron[1]}, {t.y, tetrahedron[2]}, {t.z, tetrahedron[3]}}};
+        std::array<std::pair<double, int>, 4> blend{{{1 - t.x - t.y - t.z, tetrahedron[0]},
+                                                     {t.x, tetrahedron[1]},
+                                                     {t.y, tetrahedron[2]},
+                                                     {t.z, tetrahedron[3]}}};
         std::ranges::sort(blend, std::greater{});
         if (blend[3].first <= best_margin) continue;
         best_margin = blend[3].first;

@@ -53,7 +53,8 @@ std::vector<int> spatial_order(std::span<const Point> points, std::span<const in
         const Point direction = longest_direction(points, cell);
         for (const int i : cell) height[i] = dot(direction, points[i]);
         const int place = split_place(begin, end, run);
-        std::ranges::nth_element(cell, cell.begin() + (place - begin), {}, [&](int i) { return std::pair(height[i], i); });
+        std::ranges::nth_element(cell, cell.begin() + (place - begin), {},
+                                 [&](int i) { return std::pair(height[i], i); });
         cells.emplace_back(begin, place);
         cells.emplace_back(place, end);
     }

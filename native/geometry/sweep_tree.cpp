@@ -138,7 +138,9 @@ struct SweepTree::Search {
             if constexpr (kLevel > 0) {
                 for_each_bit(partners, [&](int j) { cross<kLevel - 1>(a * kLanes + i, b * kLanes + j); });
             } else {
-                for_each_bit(partners & ~sharing(a, i, b), [&](int j) { pairs.push_back({a * kLanes + i, b * kLanes + j}); });
+                for_each_bit(partners & ~sharing(a, i, b), [&](int j) {
+                    pairs.push_back({a * kLanes + i, b * kLanes + j});
+                });
             }
         });
     }

@@ -37,7 +37,8 @@ public:
 
     /// Appends each (primitive of this branch, primitive of `other`) that may touch on its way, has a changed vertex
     /// and shares none. Within one tree a pair comes once. Stops early once there are more than `limit`.
-    void find_pairs(int branch, const SweepTree& other, std::size_t limit, std::vector<std::array<int, 2>>& pairs) const;
+    void find_pairs(int branch, const SweepTree& other, std::size_t limit,
+                    std::vector<std::array<int, 2>>& pairs) const;
 
 private:
     /// Bounds of eight children along x, y, z and the diagonal, at both ends of the path. Two things are apart if one

@@ -28,11 +28,13 @@ Lists<Crossing> crossings_along(const Mesh& mesh, const GridIndex& size, int axi
                     Point share{};
                     for (int k = 0; k < 3; ++k) {
                         const Point &a = corners[(k + 1) % 3], &b = corners[(k + 2) % 3];
-                        share[k] = (a[i] - u - kCentreI) * (b[j] - v - kCentreJ) - (a[j] - v - kCentreJ) * (b[i] - u - kCentreI);
+                        share[k] = (a[i] - u - kCentreI) * (b[j] - v - kCentreJ) -
+                                   (a[j] - v - kCentreJ) * (b[i] - u - kCentreI);
                     }
                     if (share.x * share.y <= 0 || share.x * share.z <= 0) continue;
                     const Point depths{corners[0][axis], corners[1][axis], corners[2][axis]};
-                    add(u + size[i] * v, Crossing{dot(share, depths) / (share.x + share.y + share.z), share.x > 0 ? 1 : -1});
+                    add(u + size[i] * v,
+                        Crossing{dot(share, depths) / (share.x + share.y + share.z), share.x > 0 ? 1 : -1});
                 }
             }
         }
@@ -70,7 +72,8 @@ void Voxels::vote_along(const Mesh& mesh, int axis) {
         at[i] = line % size_[i];
         at[j] = line / size_[i];
         for (int passed = 0, winding = 0; at[axis] < size_[axis]; ++at[axis]) {
-            while (passed < count_of(crossings) && crossings[passed].depth < at[axis] + 0.5) winding += crossings[passed++].sign;
+            while (passed < count_of(crossings) && crossings[passed].depth < at[axis] + 0.5)
+                winding += crossings[passed++].sign;
             std::int8_t& votes = votes_[flat_index(size_, at)];
             votes = static_cast<std::int8_t>(votes + ((balance == 0 ? winding : passed % 2) != 0 ? 1 : -1));
         }

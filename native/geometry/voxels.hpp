@@ -20,7 +20,9 @@ inline void for_each_index(const GridIndex& size, auto visit) {
     }
 }
 
-inline int flat_index(const GridIndex& size, const GridIndex& at) { return at[0] + size[0] * (at[1] + size[1] * at[2]); }
+inline int flat_index(const GridIndex& size, const GridIndex& at) {
+    return at[0] + size[0] * (at[1] + size[1] * at[2]);
+}
 
 /// Unit cubes from the origin to `size`. The mesh may have holes, overlaps and flipped faces.
 class Voxels {

@@ -14,12 +14,20 @@
 namespace supple {
 namespace {
 
-std::unique_ptr<Term> make_membrane(const std::shared_ptr<SheetElements>& elements, const ClothSettings& cloth) {
+/// A triangle resists compression about as much as bending resists a wrinkle of its size, so a fine mesh or a stiff
+/// sheet keeps all its stiffness. It always keeps enough to stand under the weight of some decimetres of itself.
+double wrinkling(const ClothSettings& cloth, double edge) {
+    constexpr double kPerBend = 200, kPerDensity = 30;  // 1, m²/s²
+    return 1 - min(1.0, max(kPerBend * cloth.bend / (edge * edge), kPerDensity * cloth.density) / cloth.youngs_modulus);
+}
+
+std::unique_ptr<Term> make_membrane(const std::shared_ptr<SheetElements>& elements, const ClothSettings& cloth,
+                                    double edge) {
     const Moduli moduli = Moduli::sheet(cloth.youngs_modulus, cloth.poisson_ratio);
     const auto make = [&]<class Material>(const Material& material) -> std::unique_ptr<Term> {
         return std::make_unique<Membrane<Material>>(elements, material, cloth.stiffness_damping);
     };
-    if (cloth.model == "BARAFF_WITKIN") return make(BaraffWitkin{moduli});
+    if (cloth.model == "BARAFF_WITKIN") return make(BaraffWitkin{moduli, wrinkling(cloth, edge)});
     if (cloth.model == "NEO_HOOKEAN") return make(NeoHookeanSheet{moduli});
     throw std::invalid_argument("There is no cloth model " + cloth.model);
 }
@@ -48,14 +56,16 @@ void add_cloth(Model& model, const Mesh& mesh, const Mat3<double>& axes, const s
     const auto elements = std::make_shared<SheetElements>(range, sheet, axes, Shrink{cloth.shrink});
     const auto fans = std::make_shared<const VertexFans>(range, sheet.triangles);
     terms.push_back(std::make_unique<Inertia>(range, environment.gravity));
-    terms.push_back(make_membrane(elements, cloth));
+    terms.push_back(make_membrane(elements, cloth, part.median_edge));
     if (cloth.strain_limit > 0) {
-        auto limit = std::make_unique<StrainLimit>(elements, cloth.strain_limit, cloth.youngs_modulus);
-        model.limited_sheets.push_back({limit.get(), count_of(model.surface.parts) - 1, part.first_vertex - range.first});
+        auto limit = std::make_unique<StrainLimit>(elements, cloth.strain_limit, cloth.youngs_modulus, cloth.density);
+        model.limited_sheets.push_back(
+            {limit.get(), count_of(model.surface.parts) - 1, part.first_vertex - range.first});
         terms.push_back(std::move(limit));
     }
     if (cloth.bend > 0) {
-        terms.push_back(std::make_unique<Bending>(range, sheet, clamped, Bending::Settings{cloth.bend, cloth.bend_damping, cloth.rest_from_geometry}));
+        terms.push_back(std::make_unique<Bending>(
+            range, sheet, clamped, Bending::Settings{cloth.bend, cloth.bend_damping, cloth.rest_from_geometry}));
     }
     if (cloth.pressure != 0) terms.push_back(std::make_unique<Pressure>(fans, cloth.pressure));
     if (environment.air_density > 0) terms.push_back(std::make_unique<AirDrag>(fans, environment.air_density));

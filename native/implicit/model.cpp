@@ -25,7 +25,8 @@ void Model::carry_surface() {
 
 void Model::follow_surface() {
     parallel_each(0, surface.size(), [&](int vertex) {
-        if (surface.part_of(vertex).kind == PartKind::kCloth) nodes.set_move(embedding[vertex].nodes[0], surface.move[vertex]);
+        if (surface.part_of(vertex).kind == PartKind::kCloth)
+            nodes.set_move(embedding[vertex].nodes[0], surface.move[vertex]);
     });
 }
 

@@ -8,8 +8,11 @@
 namespace supple {
 
 Newton::Newton(Model& model, Contacts& contacts, const Drives& drives)
-    : model_(model), contacts_(contacts), drives_(drives), potential_(std::move(model.bodies), model.nodes.size(), system_),
-      solver_(model.nodes.size()), before_(model.nodes.size()), direction_(model.nodes.size()), detail_(std::numeric_limits<double>::max()) {
+    : model_(model),
+      contacts_(contacts),
+      drives_(drives),
+      potential_(std::move(model.bodies), model.nodes.size(), system_),
+      detail_(std::numeric_limits<double>::max()) {
     for (const SurfacePart& part : model.surface.parts) {
         if (part.kind == PartKind::kCollider) continue;
         if (part.kind == PartKind::kFlesh) link_width_ = 16;
@@ -18,6 +21,8 @@ Newton::Newton(Model& model, Contacts& contacts, const Drives& drives)
 }
 
 void Newton::add_vertex(int link, int vertex, float weight) {
+    if (const int index = drives_.released_index(vertex); index >= 0)
+        return system_.links.add_node(link, model_.nodes.size() + index, weight);
     const auto& [nodes, weights] = model_.embedding[vertex];
     for (int k = 0; k < 4 && weights[k] != 0; ++k) system_.links.add_node(link, nodes[k], weight * weights[k]);
 }
@@ -28,7 +33,10 @@ double Newton::spring_energy(auto use) const {
     return parallel_sum(divide_up(count_of(springs), kPiece), [&](int piece) {
         double energy = 0;
         for (int i = piece * kPiece; i < std::min(count_of(springs), (piece + 1) * kPiece); ++i) {
-            const Float4 stretch = model_.carried_move(springs[i].vertex) - springs[i].goal;
+            const int vertex = springs[i].vertex;
+            const Float4 stretch =
+                (model_.surface.is_collider(vertex) ? model_.surface.move[vertex] : model_.carried_move(vertex)) -
+                springs[i].goal;
             use(i, springs[i], springs[i].stiffness * stretch);
             energy += springs[i].stiffness * dot(stretch, stretch) / 2;
         }
@@ -36,30 +44,47 @@ double Newton::spring_energy(auto use) const {
     });
 }
 
+void Newton::list_unknowns() {
+    const Nodes& nodes = model_.nodes;
+    const Surface& surface = model_.surface;
+    const std::vector<int>& released = drives_.released();
+    system_.resize(nodes.size() + divide_up(count_of(released), kPatchSize) * kPatchSize);
+    before_.resize(system_.places.size());
+    parallel_each(0, nodes.size(), [&](int node) {
+        before_[node] = nodes.move[node];
+        system_.places[node] =
+            nodes.anchor[node] + Float4{0, 0, 0, nodes.mass[node] > 0 ? 1.F : 0.F} + nodes.offset[node];
+    });
+    std::fill(system_.places.begin() + nodes.size(), system_.places.end(), Float4{});
+    for (int node = nodes.size(); const int vertex : released) {
+        before_[node] = surface.move[vertex];
+        system_.places[node++] = narrow(surface.start[vertex]) + Float4{0, 0, 0, 1};
+    }
+    parallel_each(0, surface.size(), [&](int vertex) {
+        if (surface.held[vertex] != 0 && surface.part_of(vertex).kind == PartKind::kCloth)
+            system_.places[model_.embedding[vertex].nodes[0]][3] = 0;
+    });
+}
+
 double Newton::assemble(const Step& step) {
     const Nodes& nodes = model_.nodes;
     const Surface& surface = model_.surface;
-    parallel_each(0, nodes.size(), [&](int node) {
-        before_[node] = nodes.move[node];
-        system_.places[node] = nodes.anchor[node] + nodes.offset[node];
-        system_.places[node][3] = nodes.mass[node] > 0 ? 1 : 0;
-    });
-    parallel_each(0, surface.size(), [&](int vertex) {
-        if (surface.held[vertex] != 0 && surface.part_of(vertex).kind == PartKind::kCloth) system_.places[model_.embedding[vertex].nodes[0]][3] = 0;
-    });
-
+    list_unknowns();
     Links& links = system_.links;
     links.reset(contacts_.size() + count_of(drives_.springs()), link_width_);
     double energy = potential_.assemble(nodes, step, system_);
     energy += contacts_.total([&](Contact& contact, int link) {
         const auto [stored, push, drag, sticking] = contact.respond(contact.travel(surface.move));
-        // A pair that carries no force keeps a fading stiffness. Without it resting contact chatters and friction fails.
+        // A pair that carries no force keeps a fading stiffness. Without it resting contact chatters and friction
+        // fails.
         if (push > 0) contact.idle = 0;
         const float along = contact.penalty / static_cast<float>(1U << contact.idle);
         if (push == 0 && contact.idle < 30) ++contact.idle;
         links.set(link, contact.normal, along, sticking * contact.penalty, -(push * contact.normal + drag));
         for (int k = 0; k < 4; ++k) {
-            if (surface.held[contact.vertices[k]] == 0 && contact.weights[k] != 0) add_vertex(link, contact.vertices[k], contact.weights[k]);
+            const int vertex = contact.vertices[k];
+            if (contact.weights[k] != 0 && (surface.held[vertex] == 0 || drives_.released_index(vertex) >= 0))
+                add_vertex(link, vertex, contact.weights[k]);
         }
         return stored;
     });
@@ -70,8 +95,13 @@ double Newton::assemble(const Step& step) {
 }
 
 double Newton::move_along(float share, const Step& step) {
-    parallel_each(0, model_.nodes.size(), [&](int node) { model_.nodes.set_move(node, before_[node] + share * direction_[node]); });
+    parallel_each(0, model_.nodes.size(),
+                  [&](int node) { model_.nodes.set_move(node, before_[node] + share * direction_[node]); });
     model_.carry_surface();
+    for (int node = model_.nodes.size(); const int vertex : drives_.released()) {
+        model_.surface.move[vertex] = before_[node] + share * direction_[node];
+        ++node;
+    }
     const auto& moves = model_.surface.move;
     return potential_.energy(model_.nodes, step) + spring_energy([](const auto&...) {}) +
            contacts_.total([&](const Contact& contact, int) { return contact.respond(contact.travel(moves)).energy; });
@@ -84,12 +114,14 @@ double Newton::iterate(const Step& step, double reach, Statistics& statistics) {
     if (!std::isfinite(energy)) return energy;
     solver_.prepare(system_);
     statistics.charge(Stage::kPreconditioner);
-    statistics.linear_iterations += solver_.solve(system_, {.relative = KNOB(REL, 0.05), .metres = KNOB(ABS, 0.05) * detail_}, direction_);
+    statistics.linear_iterations +=
+        solver_.solve(system_, {.relative = KNOB(REL, 0.05), .metres = KNOB(ABS, 0.05) * detail_}, direction_);
     ++statistics.newton_iterations;
     const double furthest = std::sqrt(parallel_max(system_.patch_count(), [&](int patch) {
         float square = 0;
         for (int node = patch * kPatchSize; node < (patch + 1) * kPatchSize; ++node) {
-            if (const float own = dot(direction_[node], direction_[node]); !(own <= square) && !std::isnan(square)) square = own;
+            if (const float own = dot(direction_[node], direction_[node]); !(own <= square) && !std::isnan(square))
+                square = own;
         }
         return static_cast<double>(square);
     }));
@@ -101,7 +133,9 @@ double Newton::iterate(const Step& step, double reach, Statistics& statistics) {
     for (int halvings = 0; !(move_along(share, step) <= energy + 1e-6 * abs(energy)); ++halvings, share /= 2) {
         if (halvings == kMostHalvings || share * furthest < 0.005 * detail_) break;
     }
-    if (KNOB(LOG, 0) > 0) printf("   newton furthest %.5f share %.3f pcg %d contacts %d\n", furthest, share, statistics.linear_iterations, contacts_.size());
+    if (KNOB(LOG, 0) > 0)
+        printf("   newton furthest %.5f share %.3f pcg %d contacts %d\n", furthest, share, statistics.linear_iterations,
+               contacts_.size());
     potential_.accept(share);
     contacts_.total([&](Contact& contact, int) {
         contact.update_multipliers(contact.travel(model_.surface.move), share);

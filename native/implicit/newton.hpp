@@ -28,6 +28,8 @@ private:
     /// Both return the energy.
     double assemble(const Step& step);
     double move_along(float share, const Step& step);
+    /// The unknowns are the nodes, and after them the released vertices of colliders.
+    void list_unknowns();
     void add_vertex(int link, int vertex, float weight);
     /// Adds up the energy of the springs, and calls `use(number, spring, gradient)`.
     double spring_energy(auto use) const;

@@ -17,12 +17,18 @@ float shortfall(const Contact& contact, const Surface& surface) {
     return (kRepairedGap - 1) * contact.thickness - contact.gap(contact.travel(surface.move));
 }
 
-bool is_tight(const Contact& contact, float shortfall) { return shortfall > (kRepairedGap - kTightGap) * contact.thickness; }
+bool is_tight(const Contact& contact, float shortfall) {
+    return shortfall > (kRepairedGap - kTightGap) * contact.thickness;
+}
 
 }  // namespace
 
-Repair::Repair(Model& model, Contacts& contacts)
-    : model_(model), contacts_(contacts), moved_(model.surface.size()), sheet_of_(model.surface.parts.size(), -1) {
+Repair::Repair(Model& model, Contacts& contacts, const Drives& drives)
+    : model_(model),
+      contacts_(contacts),
+      drives_(drives),
+      moved_(model.surface.size()),
+      sheet_of_(model.surface.parts.size(), -1) {
     for (const Model::LimitedSheet& sheet : model.limited_sheets) {
         sheet_of_[sheet.part] = count_of(queues_);
         queues_.push_back({{}, std::vector<bool>(sheet.limit->id_count())});
@@ -55,42 +61,50 @@ void Repair::separate(const Contact& contact) {
     Float4 mobilities{};
     for (int k = 0; k < 4; ++k) mobilities[k] = mobility(contact.vertices[k]);
     const float lightest = std::max({mobilities[0], mobilities[1], mobilities[2], mobilities[3]});
-    for (int k = 0; k < 4 && yielding_; ++k) {  // Colliders give way before pins.
-        if (surface.held[contact.vertices[k]] != 0) mobilities[k] = (surface.is_collider(contact.vertices[k]) ? 4.F : 0.25F) * lightest;
+    for (int k = 0; k < 4; ++k) {  // Colliders give way before pins.
+        const int vertex = contact.vertices[k];
+        if (drives_.released_index(vertex) >= 0 || (yielding_ && surface.held[vertex] != 0))
+            mobilities[k] = (surface.is_collider(vertex) ? 2.F : 0.25F) * lightest;
     }
     const Float4 shares = contact.weights * mobilities;
     // The floor keeps a free vertex from flying off to move a point next to a held one.
-    const float impulse = missing / std::max(dot(shares, contact.weights) + shares[3] * contact.weights[3], 0.1F * lightest + 1e-30F);
+    const float impulse =
+        missing / std::max(dot(shares, contact.weights) + shares[3] * contact.weights[3], 0.1F * lightest + 1e-30F);
     for (int k = 0; k < 4; ++k) {
         if (shares[k] != 0) shift(contact.vertices[k], impulse * shares[k] * contact.normal);
     }
 }
 
-bool Repair::relax(const Model::LimitedSheet& sheet, int id) {
+double Repair::relax(const Model::LimitedSheet& sheet, int id, bool only_measure) {
     const Surface& surface = model_.surface;
     const auto [nodes, du, dv, limit] = sheet.limit->element(id, scales_[sheet_of_[sheet.part]]);
-    const Triangle corners{nodes[0] + sheet.node_to_vertex, nodes[1] + sheet.node_to_vertex, nodes[2] + sheet.node_to_vertex};
+    const Triangle corners{nodes[0] + sheet.node_to_vertex, nodes[1] + sheet.node_to_vertex,
+                           nodes[2] + sheet.node_to_vertex};
     const auto side = [&](int from, int to) {
-        return surface.start[corners[to]] - surface.start[corners[from]] + widen(surface.move[corners[to]] - surface.move[corners[from]]);
+        return surface.start[corners[to]] - surface.start[corners[from]] +
+               widen(surface.move[corners[to]] - surface.move[corners[from]]);
     };
     const Point a = side(0, 1), b = side(0, 2);
     const PrincipalStretches<double> stretches({du.y * a + du.z * b, dv.y * a + dv.z * b});
     const double slack = sheet.limit->slack();
-    if (stretches.sigma1 <= limit - kTautStretch * slack) return false;
+    if (stretches.sigma1 <= limit - kTautStretch * slack) return 0;
 
     const Point mobilities{mobility(corners[0]), mobility(corners[1]), mobility(corners[2])};
     if (mobilities.x + mobilities.y + mobilities.z == 0) {
         sheet.limit->give_way(id, stretches.sigma1);
-        return false;
+        return 0;
     }
     for (int k = 0; k < 3; ++k) {  // A side between two pins is as long as they make it.
         if (mobilities[(k + 1) % 3] + mobilities[(k + 2) % 3] > 0) continue;
-        const double rest = std::hypot(du[k], dv[k]) / abs(du.y * dv.z - du.z * dv.y), stretch = norm(side((k + 1) % 3, (k + 2) % 3)) / rest;
+        const double rest = std::hypot(du[k], dv[k]) / abs(du.y * dv.z - du.z * dv.y),
+                     stretch = norm(side((k + 1) % 3, (k + 2) % 3)) / rest;
         if (stretch > limit - kRepairedStretch * slack) {
             sheet.limit->give_way(id, stretch);
-            return false;
+            return 0;
         }
     }
+    const double excess = max(stretches.sigma1 - limit, 0.0);
+    if (only_measure) return excess;
 
     const Mat32<double> gradient = stretches.first_gradient();
     std::array<Point, 3> slopes;
@@ -100,23 +114,32 @@ bool Repair::relax(const Model::LimitedSheet& sheet, int id) {
         compliance += mobilities[k] * dot(slopes[k], slopes[k]);
     }
     const double lightest = std::max({mobilities.x, mobilities.y, mobilities.z});
-    const double least = 0.01 * lightest * std::min({du.x * du.x + dv.x * dv.x, du.y * du.y + dv.y * dv.y, du.z * du.z + dv.z * dv.z});
+    const double least =
+        0.01 * lightest * std::min({du.x * du.x + dv.x * dv.x, du.y * du.y + dv.y * dv.y, du.z * du.z + dv.z * dv.z});
     const double impulse = (limit - kRepairedStretch * slack - stretches.sigma1) / max(compliance, least);
     for (int k = 0; k < 3; ++k) {
         if (mobilities[k] > 0) shift(corners[k], narrow(impulse * mobilities[k] * slopes[k]));
     }
-    return stretches.sigma1 > limit;
+    return excess;
 }
 
-bool Repair::sweep_strain() {
-    bool overstretched = false;
+double Repair::sweep_strain() {
+    double excess = 0;
     for (int i = 0; i < count_of(queues_); ++i) {
         for (const int id : std::exchange(queues_[i].ids, {})) {
             queues_[i].queued[id] = false;
-            overstretched |= relax(model_.limited_sheets[i], id);
+            excess = max(excess, relax(model_.limited_sheets[i], id, false));
         }
     }
-    return overstretched;
+    return excess;
+}
+
+double Repair::queued_excess() {
+    double excess = 0;
+    for (int i = 0; i < count_of(queues_); ++i) {
+        for (const int id : queues_[i].ids) excess = max(excess, relax(model_.limited_sheets[i], id, true));
+    }
+    return excess;
 }
 
 void Repair::find_taut() {
@@ -132,45 +155,49 @@ void Repair::find_taut() {
 
 /// Those that are tight, and those that may become so because a vertex of theirs is being moved.
 void Repair::collect_contacts() {
-    std::vector<std::vector<const Contact*>> found(contacts_.list_count());
-    parallel_for(contacts_.list_count(), [&](int list) {
+    active_ = parallel_collect<const Contact*>(contacts_.list_count(), [&](int list, auto& found) {
         for (const Contact& contact : contacts_[list]) {
             const auto [a, b, c, d] = contact.vertices;
-            if ((moved_[a] | moved_[b] | moved_[c] | moved_[d]) != 0 || is_tight(contact, shortfall(contact, model_.surface))) {
-                found[list].push_back(&contact);
-            }
+            if ((moved_[a] | moved_[b] | moved_[c] | moved_[d]) != 0 ||
+                is_tight(contact, shortfall(contact, model_.surface)))
+                found.push_back(&contact);
         }
     });
-    active_.clear();
-    for (const auto& some : found) active_.insert(active_.end(), some.begin(), some.end());
 }
 
-Repair::Result Repair::run(Contacts::Hits hits, const Step& step, int yield_from) {
-    constexpr int kRounds = 12, kSweeps = 4, kStrainSweeps = 30;
+Repair::Result Repair::run(Contacts::Hits hits, const Step& step, bool may_yield) {
+    constexpr int kRounds = 12, kStrainRounds = 5, kFirmRounds = 7, kSweeps = 4, kStrainSweeps = 30;
     step_ = step;
     find_taut();
-    std::ranges::fill(moved_, 0);
-    const auto has_queued = [&] { return std::ranges::any_of(queues_, [](const Queue& queue) { return !queue.ids.empty(); }); };
-    bool overstretched = has_queued();
-    if (hits.count > 2000 + model_.surface.size() / 10) return {hits, overstretched};
+    const bool taut = std::ranges::any_of(queues_, [](const Queue& queue) { return !queue.ids.empty(); });
+    if ((hits.count == 0 && !taut) || hits.count > 2000 + model_.surface.size() / 10) return {hits, queued_excess()};
 
+    std::ranges::fill(moved_, 0);
+    bool straining = true;
+    double excess = 1e30;
     int fewest = hits.count, setbacks = 0;
-    for (int round = 0; round < kRounds && (hits.count > 0 || overstretched); ++round) {
-        yielding_ = round >= yield_from;
+    for (int round = 0; round < kRounds && (hits.count > 0 || (straining && excess > 0)); ++round) {
+        yielding_ = may_yield && round >= kFirmRounds;
+        const double last_excess = excess;
         for (int widening = 0; widening < 2; ++widening) {
             collect_contacts();
             for (int sweep = 0; sweep < kSweeps; ++sweep) {
                 for (const Contact* contact : active_) separate(*contact);
-                overstretched = sweep_strain();
+                if (straining) excess = sweep_strain();
             }
         }
-        for (int sweep = 0; sweep < kStrainSweeps && overstretched; ++sweep) overstretched = sweep_strain();
+        for (int sweep = 0; sweep < kStrainSweeps && straining && excess > 0; ++sweep) {
+            const double before = std::exchange(excess, sweep_strain());
+            if (sweep >= kSweeps && excess > 0.97 * before) break;
+        }
+        straining &= round + 1 < kStrainRounds && (excess == 0 || excess < 0.7 * last_excess);
         hits = contacts_.detect(model_.surface);
-        if (KNOB(LOG, 0) > 0) printf("      round %d active %d hits %d over %d queue %d\n", round, count_of(active_), hits.count, overstretched, queues_.empty() ? 0 : count_of(queues_[0].ids));
+        if (KNOB(LOG, 0) > 0)
+            printf("      round %d active %d hits %d over %.4f\n", round, count_of(active_), hits.count, excess);
         fewest = std::min(fewest, hits.count);
         if (hits.exploded || (hits.count > 2 * fewest + 20 && ++setbacks == 2)) break;
     }
-    return {hits, overstretched};
+    return {hits, queued_excess()};
 }
 
 }  // namespace supple

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "contact/contacts.hpp"
+#include "implicit/drives.hpp"
 #include "implicit/model.hpp"
 
 namespace supple {
@@ -14,13 +15,14 @@ class Repair {
 public:
     struct Result {
         Contacts::Hits hits;
-        bool overstretched;
+        double overstretch;  // The most by which a triangle is left beyond its limit
     };
 
-    Repair(Model& model, Contacts& contacts);
+    Repair(Model& model, Contacts& contacts, const Drives& drives);
 
-    /// `hits` is from a detection at the present candidate. From round `yield_from` on, held vertices give way too.
-    Result run(Contacts::Hits hits, const Step& step, int yield_from);
+    /// `hits` is from a detection at the present candidate. Where wishes conflict the strain limit gives way first,
+    /// and then, if `may_yield`, the held vertices.
+    Result run(Contacts::Hits hits, const Step& step, bool may_yield);
 
 private:
     /// The triangles of one sheet that are to be looked at.
@@ -32,14 +34,16 @@ private:
     void find_taut();
     void collect_contacts();
     void separate(const Contact& contact);
-    /// Returns true if a triangle was over its limit.
-    bool sweep_strain();
-    bool relax(const Model::LimitedSheet& sheet, int id);
+    /// These return the largest stretch beyond the limit that they met, or 0.
+    double sweep_strain();
+    double queued_excess();
+    double relax(const Model::LimitedSheet& sheet, int id, bool only_measure);
     [[nodiscard]] float mobility(int vertex) const;
     void shift(int vertex, Float4 by);
 
     Model& model_;
     Contacts& contacts_;
+    const Drives& drives_;
     Step step_;
     bool yielding_ = false;
     std::vector<std::uint8_t> moved_;  // In this run

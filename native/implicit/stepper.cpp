@@ -8,12 +8,15 @@
 namespace supple {
 namespace {
 
+constexpr int kMostSplits = 3;
+
 /// Rounding to float moves a pair's distance by up to 2.1e-7 of the largest coordinate.
 double output_rounding(const Surface& surface) {
     double largest = 0;
     for (const SurfacePart& part : surface.parts) {
         if (part.kind == PartKind::kCollider) continue;
-        const auto [low, high] = Box::around(std::span(surface.start).subspan(part.first_vertex, part.end_vertex - part.first_vertex));
+        const auto [low, high] =
+            Box::around(std::span(surface.start).subspan(part.first_vertex, part.end_vertex - part.first_vertex));
         largest = std::max({largest, -low.x, -low.y, -low.z, high.x, high.y, high.z});
     }
     return 4e-7 * largest;
@@ -22,35 +25,65 @@ double output_rounding(const Surface& surface) {
 }  // namespace
 
 Stepper::Stepper(Model model, std::vector<Animation> animations, const Environment& environment)
-    : model_(std::move(model)), drives_(std::move(animations), model_), contacts_(model_.surface), newton_(model_, contacts_, drives_),
-      repair_(model_, contacts_), environment_(environment), safe_nodes_(model_.nodes.size()) {
+    : model_(std::move(model)),
+      drives_(std::move(animations), model_),
+      contacts_(model_.surface),
+      tangles_(model_.surface, contacts_.candidates()),
+      newton_(model_, contacts_, drives_),
+      repair_(model_, contacts_, drives_),
+      environment_(environment),
+      safe_nodes_(model_.nodes.size()) {
     newton_.potential().end_step(model_.nodes, Step{});
 }
 
+void Stepper::settle(double seconds) {
+    constexpr int kMostSteps = 150;
+    const Step step{.start = -seconds, .seconds = seconds, .settling = true};
+    Surface& surface = model_.surface;
+    surface.least_gap = output_rounding(surface);
+    drives_.begin_step(model_, step);
+    std::ranges::fill(surface.move, Float4{});
+    const bool dented = tangles_.make_room(environment_.gravity);
+    tangles_.exempt();
+    drives_.end_step(surface);
+    for (int i = 0; dented && i < kMostSteps; ++i) {
+        const std::vector<Point> before = surface.start;
+        take(step, kMostSplits);
+        parallel_each(0, model_.nodes.size(), [&](int node) { model_.nodes.stop(node); });
+        history_is_smooth_ = false;
+        const auto still = [&](const Point& a, const Point& b) { return norm(a - b) < 0.02 * newton_.detail(); };
+        if (std::ranges::equal(before, surface.start, still)) break;
+    }
+}
+
 Statistics Stepper::advance(double start, double seconds, int count, const std::function<bool()>& should_stop) {
-    constexpr int kMostSplits = 2;
     statistics_ = {};
-    should_stop_ = &should_stop;
+    should_stop_ = should_stop;
     // Nothing that is only a cache outlives a frame, so a frame follows from the state before it alone.
     model_.surface.least_gap = output_rounding(model_.surface);
+    if (tangles_.any() && tangles_.exempt()) contacts_.forget(model_.surface);
     contacts_.candidates().reset(model_.surface);
     newton_.forget_pattern();
-    for (int i = 0; i < count; ++i) take(start + i * seconds, seconds, kMostSplits);
+    for (int i = 0; i < count; ++i) take({start + i * seconds, seconds}, kMostSplits);
+    should_stop_ = nullptr;
     statistics_.charge(Stage::kOther);
     return statistics_;
 }
 
-void Stepper::take(double start, double seconds, int splits) {
-    const Step step{start, seconds, history_is_smooth_ && seconds == last_seconds_};
+void Stepper::take(Step step, int splits) {
+    step.second_order = history_is_smooth_ && step.seconds == last_seconds_;
     predict(step);
-    const bool complete = solve(step);
-    if (!complete) {
+    const Outcome outcome = solve(step, splits > 0);
+    const bool complete = outcome == Outcome::kDone;
+    if (outcome == Outcome::kBlownUp) {
         contacts_.forget(model_.surface);
         newton_.potential().forget();
     }
     if (!complete && splits > 0) {
-        take(start, seconds / 2, splits - 1);
-        take(start + seconds / 2, seconds / 2, splits - 1);
+        step.seconds /= 2;
+        take(step, splits - 1);
+        step.start += step.seconds;
+        take(step, splits - 1);
         return;
     }
     commit(step);
@@ -84,34 +117,49 @@ Contacts::Hits Stepper::detect() {
     return hits;
 }
 
-bool Stepper::solve(const Step& step) {
-    constexpr int kLeastIterations = 2, kStrainIterations = 8, kMostIterations = 30;
+Stepper::Outcome Stepper::solve(const Step& step, bool may_split) {
+    constexpr int kLeastIterations = 2, kFirmIterations = 5, kStrainIterations = 8, kMostIterations = 30;
     constexpr double kLeftOver = 1e-3;
+    Surface& surface = model_.surface;
     float fastest = 0;
-    for (const Float4 move : model_.surface.move) fastest = std::max(fastest, dot(move, move));
-    const double reach = 4 * std::sqrt(fastest) + 2 * norm(environment_.gravity) * step.seconds * step.seconds + 25 * newton_.detail();
+    for (const Float4 move : surface.move) fastest = std::max(fastest, dot(move, move));
+    const double reach =
+        4 * std::sqrt(fastest) + 2 * norm(environment_.gravity) * step.seconds * step.seconds + 25 * newton_.detail();
+    // A limit that is already giving way is being forced to, and shorter steps would only cost time.
+    const bool forced =
+        std::ranges::any_of(model_.limited_sheets, [](const auto& sheet) { return sheet.limit->breach() > 0; });
     if (KNOB(LOG, 0) > 0) printf("step %.4f h %.5f\n", step.start, step.seconds);
 
-    if (detect().exploded) return false;
+    if (detect().exploded) return Outcome::kBlownUp;
     double remaining = 1;  // The share of the safe state that is older than the candidates
     for (int iteration = 1; iteration <= kMostIterations; ++iteration) {
-        if ((*should_stop_)()) throw Stopped();
-        if (!std::isfinite(newton_.iterate(step, reach, statistics_))) return false;
+        if (should_stop_ && should_stop_()) throw Stopped();
+        drives_.release_pinched(contacts_, surface, step, iteration > kLeastIterations && remaining > kLeftOver);
+        if (!std::isfinite(newton_.iterate(step, reach, statistics_))) return Outcome::kBlownUp;
         const Contacts::Hits found = detect();
         if (KNOB(LOG, 0) > 0) printf("   hits %d\n", found.count);
-        if (found.exploded) return false;
+        if (found.exploded) return Outcome::kBlownUp;
         if (iteration < kLeastIterations) continue;
 
-        const auto [hits, overstretched] = repair_.run(found, step, iteration > KNOB(YIELD, 3) ? 0 : iteration == KNOB(YIELD, 3) ? 4 : 100);
+        // These only matter if the step goes on, which means that the load is more than the penalties can carry.
+        if (iteration > kLeastIterations) {
+            contacts_.stiffen(surface);
+            for (const Model::LimitedSheet& sheet : model_.limited_sheets) sheet.limit->stiffen();
+        }
+        const auto [hits, overstretch] = repair_.run(found, step, iteration > kFirmIterations);
         statistics_.charge(Stage::kRepair);
-        if (hits.exploded) return false;
+        if (hits.exploded) return Outcome::kBlownUp;
         model_.follow_surface();
         advance_safe_state(hits.earliest);
         remaining *= 1 - hits.earliest;
-        if (remaining <= kLeftOver && (!overstretched || iteration >= kStrainIterations)) return true;
+        if (remaining <= kLeftOver && overstretch <= kStrainTolerance) return Outcome::kDone;
+        if (may_split && iteration == kFirmIterations && (remaining > kLeftOver || !forced || overstretch > 0.05))
+            return Outcome::kTooHard;
+        if (remaining <= kLeftOver && iteration >= (forced ? kFirmIterations : kStrainIterations))
+            return Outcome::kDone;
         model_.carry_surface();
     }
-    return false;
+    return Outcome::kTooHard;
 }
 
 void Stepper::advance_safe_state(float share) {

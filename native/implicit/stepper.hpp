@@ -6,6 +6,7 @@
 
 #include <functional>
 
+#include "contact/tangles.hpp"
 #include "implicit/newton.hpp"
 #include "implicit/repair.hpp"
 
@@ -20,6 +21,8 @@ public:
     Stepper(const Stepper&) = delete;
     Stepper& operator=(const Stepper&) = delete;
 
+    /// Works free what touches or crosses at the start, as far as that is possible, in steps of `seconds`.
+    void settle(double seconds);
     /// Advances from `start` by `count` steps, each of `seconds`.
     Statistics advance(double start, double seconds, int count, const std::function<bool()>& should_stop);
 
@@ -27,11 +30,13 @@ public:
     [[nodiscard]] const Drives& drives() const { return drives_; }
 
 private:
+    enum class Outcome : std::uint8_t { kDone, kTooHard, kBlownUp };
+
     /// Splits a step that fails in two, up to `splits` times.
-    void take(double start, double seconds, int splits);
+    void take(Step step, int splits);
     void predict(const Step& step);
-    /// Returns false if the safe state could not reach the candidate.
-    bool solve(const Step& step);
+    /// A step that may still be split gives up early, rather than let a limit or a held vertex give way.
+    Outcome solve(const Step& step, bool may_split);
     void advance_safe_state(float share);
     void commit(const Step& step);
     Contacts::Hits detect();
@@ -39,6 +44,7 @@ private:
     Model model_;
     Drives drives_;
     Contacts contacts_;
+    Tangles tangles_;
     Newton newton_;
     Repair repair_;
     Environment environment_;
@@ -46,7 +52,7 @@ private:
     double last_seconds_ = 0;
     bool history_is_smooth_ = false;
     Statistics statistics_;
-    const std::function<bool()>* should_stop_ = nullptr;
+    std::function<bool()> should_stop_;
 };
 
 }  // namespace supple

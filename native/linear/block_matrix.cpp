@@ -6,7 +6,8 @@ namespace supple {
 namespace {
 
 Block transposed(const Block& a) {
-    return {Float4{a[0][0], a[1][0], a[2][0], 0}, Float4{a[0][1], a[1][1], a[2][1], 0}, Float4{a[0][2], a[1][2], a[2][2], 0}};
+    return {Float4{a[0][0], a[1][0], a[2][0], 0}, Float4{a[0][1], a[1][1], a[2][1], 0},
+            Float4{a[0][2], a[1][2], a[2][2], 0}};
 }
 
 }  // namespace
@@ -55,8 +56,16 @@ BlockMatrix::BlockMatrix(int node_count, const MatrixPattern& pattern)
     blocks_.resize(mirror_.size());
 }
 
+void BlockMatrix::resize(int node_count) {
+    diagonal_.resize(node_count);
+    columns_.resize(node_count);
+    scalars_.resize(node_count);
+    per_second_.resize(node_count / kPatchSize);
+}
+
 int BlockMatrix::slot(int row, int column) const {
-    return columns_.offset(row) + static_cast<int>(std::ranges::lower_bound(columns_[row], column) - columns_[row].begin());
+    return columns_.offset(row) +
+           static_cast<int>(std::ranges::lower_bound(columns_[row], column) - columns_[row].begin());
 }
 
 void BlockMatrix::clear(int patch, float per_second) {

@@ -33,7 +33,9 @@ public:
     /// A block that is assembled anew for each iteration.
     void couple(int a, int b) { entries_.push_back({a, b, 0, 0, true}); }
     /// A constant multiple of the identity: `stiffness` + `viscosity` / (the step's effective length).
-    void add_constant(int a, int b, float stiffness, float viscosity) { entries_.push_back({a, b, stiffness, viscosity, false}); }
+    void add_constant(int a, int b, float stiffness, float viscosity) {
+        entries_.push_back({a, b, stiffness, viscosity, false});
+    }
 
 private:
     friend class BlockMatrix;
@@ -56,6 +58,9 @@ public:
 
     BlockMatrix() = default;
     BlockMatrix(int node_count, const MatrixPattern& pattern);
+
+    /// Adds or drops whole patches of nodes beyond the pattern's. They have a diagonal and nothing else.
+    void resize(int node_count);
 
     [[nodiscard]] int node_count() const { return count_of(diagonal_); }
     /// Where the block between two coupled nodes is. Needs row < column.

@@ -35,7 +35,9 @@ void ClusterSolver::load(const System& system, int patch) {
                 used |= bit;
                 sums[column - first] += block;
             };
-            const auto wanted = [&](int column) { return column >= first && column <= node && system.freedom(column) != 0; };
+            const auto wanted = [&](int column) {
+                return column >= first && column <= node && system.freedom(column) != 0;
+            };
 
             const bool free = system.freedom(node) != 0;
             sums[node - first] = free ? system.matrix.diagonal(node) : Block::diagonal(1);

@@ -53,7 +53,8 @@ void CoarseSolver::place(const System& system, int patch) {
         for (int node = first; node < first + size; ++node) centre += system.freedom(node) * system.places[node];
         centre /= std::max(centre[3], 1.F);
         centre[3] = 0;
-        for (int node = first; node < first + size; ++node) arms_[node] = system.freedom(node) * (system.places[node] - centre);
+        for (int node = first; node < first + size; ++node)
+            arms_[node] = system.freedom(node) * (system.places[node] - centre);
     }
 }
 
@@ -65,7 +66,9 @@ void CoarseSolver::project_node(const System& system, int node, RowBuilder& row)
     auto column = columns.begin();
     auto scalar = scalars.begin();
     for (int aggregate = -1; aggregate < node >> shift_;) {
-        aggregate = std::min({node, column != columns.end() ? *column : node, scalar != scalars.end() ? scalar->column : node}) >> shift_;
+        aggregate = std::min({node, column != columns.end() ? *column : node,
+                              scalar != scalars.end() ? scalar->column : node}) >>
+                    shift_;
         const int end = (aggregate + 1) << shift_;
         Forces forces{};
         for (; column != columns.end() && *column < end; ++column) forces.add(*block++, arms_[*column]);
@@ -80,7 +83,8 @@ void CoarseSolver::project_node(const System& system, int node, RowBuilder& row)
 void CoarseSolver::project_link(const Links& links, int link, int node, RowBuilder& row) const {
     const auto members = links.nodes(link);
     const auto first_in = [&](int aggregate) {
-        return std::ranges::find_if(members, [&](const auto& member) { return member.index >> shift_ == aggregate; })->index;
+        return std::ranges::find_if(members, [&](const auto& member) { return member.index >> shift_ == aggregate; })
+            ->index;
     };
     const auto arm_in = [&](int aggregate) {
         Float4 arm{};

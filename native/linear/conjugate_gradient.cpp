@@ -13,21 +13,25 @@ double total(Float4 a) { return static_cast<double>(a[0]) + a[1] + a[2]; }
 
 }  // namespace
 
-ConjugateGradient::ConjugateGradient(int node_count) : clusters_(node_count / kPatchSize) {
+void ConjugateGradient::resize(int node_count) {
+    clusters_.resize(node_count / kPatchSize);
     coarse_.resize(node_count);
     for (auto* vector : {&residual_, &smoothed_, &direction_, &product_}) vector->resize(node_count);
-    for (auto* vector : {&coarse_residual_, &coarse_product_, &coarse_motion_}) vector->resize(coarse_.aggregate_count());
+    for (auto* vector : {&coarse_residual_, &coarse_product_, &coarse_motion_})
+        vector->resize(coarse_.aggregate_count());
 }
 
 void ConjugateGradient::prepare(System& system) {
     const int patches = system.patch_count();
+    resize(system.matrix.node_count());
     parallel_for(patches + 1, [&](int task) {
         if (task == 0) return system.links.index_by_node(system.matrix.node_count());
         system.matrix.complete(task - 1);
         coarse_.place(system, task - 1);
     });
     parallel_for(patches, [&](int patch) { coarse_.project(system, patch); });
-    parallel_for(patches + 1, [&](int task) { task == 0 ? coarse_.factor() : clusters_[task - 1].factor(system, task - 1); });
+    parallel_for(patches + 1,
+                 [&](int task) { task == 0 ? coarse_.factor() : clusters_[task - 1].factor(system, task - 1); });
 }
 
 double ConjugateGradient::advance(float alpha, std::vector<Float4>& step) {
@@ -36,7 +40,8 @@ double ConjugateGradient::advance(float alpha, std::vector<Float4>& step) {
             for (int i = 0; i < count_of(coarse_residual_); ++i) coarse_residual_[i] -= alpha * coarse_product_[i];
             coarse_.solve(coarse_residual_, coarse_motion_);
             double product = 0;
-            for (int i = 0; i < count_of(coarse_residual_); ++i) product += sum(coarse_residual_[i] * coarse_motion_[i]);
+            for (int i = 0; i < count_of(coarse_residual_); ++i)
+                product += sum(coarse_residual_[i] * coarse_motion_[i]);
             return product;
         }
         const int patch = task - 1, first = patch * kPatchSize;
@@ -79,6 +84,7 @@ double ConjugateGradient::multiply(System& system) {
 
 int ConjugateGradient::solve(System& system, const Tolerance& tolerance, std::vector<Float4>& step) {
     constexpr int kMostIterations = 100;
+    step.resize(residual_.size());
     std::ranges::fill(coarse_product_, Pack(0));
     parallel_for(count_of(clusters_), [&](int patch) {
         for_each_node(patch, [&](int i) {
@@ -100,6 +106,10 @@ int ConjugateGradient::solve(System& system, const Tolerance& tolerance, std::ve
         ++iterations;
         if (turn(static_cast<float>(size / previous)) <= tolerance.metres && size <= goal) break;
     }
+    // The coarse solve of the last residual is at hand. Adding it leaves no net force, so momentum is kept.
+    parallel_for(count_of(clusters_), [&](int patch) {
+        for_each_node(patch, [&](int i) { step[i] += coarse_.motion_of(i, coarse_motion_); });
+    });
     return iterations;
 }
 

@@ -17,8 +17,6 @@ public:
         double metres;    // Of its largest entry
     };
 
-    explicit ConjugateGradient(int node_count = 0);
-
     /// Completes the assembled matrix and builds the preconditioner.
     void prepare(System& system);
     /// Sets `step` to the Newton step, and returns the number of iterations.
@@ -28,6 +26,7 @@ public:
     void forget_pattern() { coarse_.forget_pattern(); }
 
 private:
+    void resize(int node_count);
     /// Moves `step` by alpha along the direction, preconditions the new residual, and returns their product.
     double advance(float alpha, std::vector<Float4>& step);
     /// Returns the largest preconditioned residual.

@@ -123,7 +123,8 @@ bool SparseCholesky::load(const Rows& rows) {
             const auto below = below_[earlier];
             const auto found = std::ranges::lower_bound(below, later);
             if (found == below.end() || *found != later) return false;
-            blocks_[below_.offset(earlier) + (found - below.begin())] = later == place_[row] ? block : transposed(block);
+            blocks_[below_.offset(earlier) + (found - below.begin())] =
+                later == place_[row] ? block : transposed(block);
         }
     }
     return true;

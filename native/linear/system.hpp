@@ -16,6 +16,12 @@ struct System {
     /// that is held or is padding.
     std::vector<Float4> places;
 
+    void resize(int node_count) {
+        matrix.resize(node_count);
+        gradient.resize(node_count);
+        places.resize(node_count);
+    }
+
     [[nodiscard]] int patch_count() const { return matrix.node_count() / kPatchSize; }
     [[nodiscard]] float freedom(int node) const { return places[node][3]; }
 };

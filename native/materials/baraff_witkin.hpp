@@ -1,6 +1,12 @@
 /// Woven sheet: two threads that stretch, and a shear between them. Needs no singular values.
 ///   psi = K/2 (eu² + ev² + 2 nu eu ev) + mu/2 w², in J/m², with eu = |F.u| - 1, w = F.u · F.v and K = E / (1 - nu²).
 /// Baraff and Witkin 1998, "Large Steps in Cloth Simulation", with a Poisson term that gives the asked E and nu.
+///
+/// Squeezed fabric wrinkles, also on a scale finer than its mesh. A triangle that could not do so would lock, and the
+/// sheet would crumple like paper. So with e1 >= e2 the eigenvalues of [[eu, w/2], [w/2, ev]], psi loses
+///   wrinkling × (E/2 min(e1, 0)² + K/2 min(e2 + nu e1, 0)²),
+/// which at 1 is the relaxed energy of tension-field theory. Stretch, and the narrowing that goes with it, are
+/// unchanged.
 #pragma once
 
 #include "materials/sheet.hpp"
@@ -9,50 +15,47 @@ namespace supple {
 
 struct BaraffWitkin {
     Moduli moduli;
+    double wrinkling = 0;  // The share of the stiffness that is lost in compression
 
-    /// The stretch and the shear are projected apart.
     template <class T>
     void respond(const Mat32<T>& F, SheetResponse<T>& out) const {
-        add_stretch(F, out);
-        add_shear(F, out);
-    }
-
-    template <class T>
-    void add_stretch(const Mat32<T>& F, SheetResponse<T>& out) const {
-        const T along = T(2 * moduli.mu + moduli.lambda), across = T(moduli.lambda);
+        const double plate = 2 * moduli.mu + moduli.lambda, poisson = moduli.lambda / plate;
+        const T K = T(plate), nu = T(poisson), E = T(plate * (1 - poisson * poisson)), mu = T(moduli.mu),
+                lost = T(wrinkling);
         const T length_u = norm(F.u), length_v = norm(F.v);
         const T per_u = 1 / max(length_u, T(1e-6)), per_v = 1 / max(length_v, T(1e-6));
+        const auto [e1, e2, c, s] = symmetric_eigen(length_u - 1, dot(F.u, F.v) / 2, length_v - 1);
+
+        // Hooke's energy is E/2 e1² + K/2 across².
+        const T across = e2 + nu * e1;
+        const T along_stress = E * (e1 - lost * min(e1, T(0))), t2 = K * (across - lost * min(across, T(0)));
+        const T t1 = along_stress + nu * t2;
+        out.energy += (along_stress * e1 + t2 * across) / 2;
+        const T cc = c * c, ss = s * s, cs = c * s;
+        const T tension_u = (cc * t1 + ss * t2) * per_u, tension_v = (ss * t1 + cc * t2) * per_v,
+                shear = cs * (t1 - t2);
+        out.stress.u += tension_u * F.u + shear * F.v;
+        out.stress.v += tension_v * F.v + shear * F.u;
+
+        // The tangent softens over the first half percent past the kink. Otherwise Newton overshoots into tension.
+        const auto past_kink = [](const T& strain) { return clamp_unit(-200 * strain); };
         const Vec3<T> u = per_u * F.u, v = per_v * F.v;
-        const T eu = length_u - 1, ev = length_v - 1;
-        const T tension_u = along * eu + across * ev, tension_v = along * ev + across * eu;
-        out.energy += (tension_u * eu + tension_v * ev) / 2;
-        out.stress.u += tension_u * u;
-        out.stress.v += tension_v * v;
-        const T taut_u = max(tension_u * per_u, T(0)), taut_v = max(tension_v * per_v, T(0));
-        out.uu += Mat3<T>::diagonal(taut_u) + outer((along - taut_u) * u, u);
-        out.vv += Mat3<T>::diagonal(taut_v) + outer((along - taut_v) * v, v);
-        out.uv += outer(across * u, v);
-    }
+        const auto mode = [&](const T& uu, const T& uv, const T& vv) {
+            return Mat32<T>{uu * u + uv * F.v, vv * v + uv * F.u};
+        };
+        const T k2 = K * (1 - lost * past_kink(across));
+        out.add_modes(E * (1 - lost * past_kink(e1)) + nu * nu * k2, nu * k2, k2, mode(cc, cs, ss), mode(ss, -cs, cc));
+        const T turning = select(e1 - e2 > T(1e-5), (t1 - t2) / (2 * (e1 - e2)), (1 - lost) * mu);
+        out.add_mode(mu + (turning - mu) * past_kink(across), mode(-2 * cs, cc - ss, 2 * cs));
 
-    template <class T>
-    void add_shear(const Mat32<T>& F, SheetResponse<T>& out) const {
-        const T mu = T(moduli.mu), w = dot(F.u, F.v), size = dot(F.u, F.u) + dot(F.v, F.v);
-        out.energy += mu / 2 * w * w;
-        out.stress.u += mu * w * F.v;
-        out.stress.v += mu * w * F.u;
-
-        const T x = (size + sqrt(size * size + 12 * w * w)) / 2;
-        const Mat32<T> mode{x * F.v + w * F.u, x * F.u + w * F.v};
-        out.add_mode(mu * x / (dot(mode.u, mode.u) + dot(mode.v, mode.v) + T(1e-30)), mode);
-
-        // The other positive modes are [z, ±z], for z at right angles to the stretched bias.
-        const T sign = select(w < T(0), T(-1), T(1));
-        const Vec3<T> bias = unit(F.u + sign * F.v);
-        const T taut = mu * abs(w) / 2;
-        const Mat3<T> sideways = Mat3<T>::diagonal(taut) - outer(taut * bias, bias);
-        out.uu += sideways;
-        out.vv += sideways;
-        out.uv += sign * sideways;
+        // The stiffness that tension gives, with compression left out. A thread's tension does not stiffen it along
+        // itself, but taking that share away is only safe where the material's own stiffness is there to cover it.
+        const auto taut = across >= T(0) && e1 - e2 < T(0.3);
+        const auto [larger, smaller, x, y] = symmetric_eigen(tension_u, shear, tension_v);
+        const T p1 = max(larger, T(0)), p2 = max(smaller, T(0));
+        out.uu += Mat3<T>::diagonal(x * x * p1 + y * y * p2) - outer(select(taut, tension_u, T(0)) * u, u);
+        out.vv += Mat3<T>::diagonal(y * y * p1 + x * x * p2) - outer(select(taut, tension_v, T(0)) * v, v);
+        out.uv += Mat3<T>::diagonal(x * y * (p1 - p2));
     }
 };
 

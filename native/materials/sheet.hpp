@@ -23,8 +23,8 @@ struct SheetMetric {
 /// For each unit of rest area.
 template <class T>
 struct SheetResponse {
-    T energy{};             // J/m²
-    Mat32<T> stress{};      // N/m: d energy / dF
+    T energy{};                // J/m²
+    Mat32<T> stress{};         // N/m: d energy / dF
     Mat3<T> uu{}, uv{}, vv{};  // Blocks of the tangent. uv takes a change of F.v to a change of stress.u.
 
     /// Adds stiffness × mode ⊗ mode to the tangent.
@@ -64,8 +64,12 @@ public:
         sine_ = eigen.sine;
     }
 
-    /// d sigma1 / dF.
+    /// d sigma / dF.
     [[nodiscard]] Mat32<T> first_gradient() const { return along_first(first_image()); }
+
+    [[nodiscard]] Mat32<T> second_gradient() const {
+        return along_second(cross(unit(cross(F_.u, F_.v)), first_image()));
+    }
 
     /// Turns principal derivatives into a response, with each negative eigenvalue of the tangent set to zero.
     void add(const PrincipalSheetResponse<T>& principal, SheetResponse<T>& out) const {

@@ -27,7 +27,7 @@ template <class T>
 class SolidTangent {
 public:
     /// Sets each negative eigenvalue to zero.
-    explicit SolidTangent(const SolidModes<T>& modes) : scaling_(semidefinite(modes.scaling)), own_{} {
+    explicit SolidTangent(const SolidModes<T>& modes) : scaling_(semidefinite(modes.scaling)) {
         for (int k = 0; k < 3; ++k) {
             const int i = (k + 1) % 3, j = (k + 2) % 3;
             const T twist = max(modes.twist[k], T(0)), flip = max(modes.flip[k], T(0));
@@ -65,7 +65,7 @@ public:
 
 private:
     Mat3<T> scaling_;   // Between the diagonal entries
-    Mat3<T> own_;       // Of each off-diagonal entry
+    Mat3<T> own_{};     // Of each off-diagonal entry
     Vec3<T> mirrored_;  // Between an off-diagonal entry and its mirror image
 };
 

@@ -40,6 +40,9 @@ public:
         first_.pop_back();
     }
 
+    /// Adds or drops empty lists at the end.
+    void resize(int list_count) { first_.resize(list_count + 1, first_.back()); }
+
     [[nodiscard]] int size() const { return count_of(first_) - 1; }
     [[nodiscard]] int item_count() const { return count_of(items_); }
     /// Where a list begins among all the items.

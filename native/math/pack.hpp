@@ -54,9 +54,15 @@ inline Result each(auto operation, const Operands&... operands) {
 struct Mask {
     std::array<native::Ints, native::kParts> part;
 
-    friend Mask operator&&(Mask a, Mask b) { return native::each<Mask>([](auto x, auto y) { return x & y; }, a, b); }
-    friend Mask operator||(Mask a, Mask b) { return native::each<Mask>([](auto x, auto y) { return x | y; }, a, b); }
-    friend Mask operator!(Mask a) { return native::each<Mask>([](auto x) { return ~x; }, a); }
+    friend Mask operator&&(Mask a, Mask b) {
+        return native::each<Mask>([](auto x, auto y) { return x & y; }, a, b);
+    }
+    friend Mask operator||(Mask a, Mask b) {
+        return native::each<Mask>([](auto x, auto y) { return x | y; }, a, b);
+    }
+    friend Mask operator!(Mask a) {
+        return native::each<Mask>([](auto x) { return ~x; }, a);
+    }
 
     /// Bit i is lane i.
     [[nodiscard]] unsigned bits() const {
@@ -93,13 +99,27 @@ struct Pack {
     float& operator[](int lane) { return reinterpret_cast<float*>(this)[lane]; }
     float operator[](int lane) const { return reinterpret_cast<const float*>(this)[lane]; }
 
-    friend Pack operator+(Pack a, Pack b) { return native::each<Pack>([](auto x, auto y) { return x + y; }, a, b); }
-    friend Pack operator-(Pack a, Pack b) { return native::each<Pack>([](auto x, auto y) { return x - y; }, a, b); }
-    friend Pack operator*(Pack a, Pack b) { return native::each<Pack>([](auto x, auto y) { return x * y; }, a, b); }
-    friend Pack operator/(Pack a, Pack b) { return native::each<Pack>([](auto x, auto y) { return x / y; }, a, b); }
-    friend Pack operator-(Pack a) { return native::each<Pack>([](auto x) { return -x; }, a); }
-    friend Mask operator<(Pack a, Pack b) { return native::each<Mask>([](auto x, auto y) { return x < y; }, a, b); }
-    friend Mask operator<=(Pack a, Pack b) { return native::each<Mask>([](auto x, auto y) { return x <= y; }, a, b); }
+    friend Pack operator+(Pack a, Pack b) {
+        return native::each<Pack>([](auto x, auto y) { return x + y; }, a, b);
+    }
+    friend Pack operator-(Pack a, Pack b) {
+        return native::each<Pack>([](auto x, auto y) { return x - y; }, a, b);
+    }
+    friend Pack operator*(Pack a, Pack b) {
+        return native::each<Pack>([](auto x, auto y) { return x * y; }, a, b);
+    }
+    friend Pack operator/(Pack a, Pack b) {
+        return native::each<Pack>([](auto x, auto y) { return x / y; }, a, b);
+    }
+    friend Pack operator-(Pack a) {
+        return native::each<Pack>([](auto x) { return -x; }, a);
+    }
+    friend Mask operator<(Pack a, Pack b) {
+        return native::each<Mask>([](auto x, auto y) { return x < y; }, a, b);
+    }
+    friend Mask operator<=(Pack a, Pack b) {
+        return native::each<Mask>([](auto x, auto y) { return x <= y; }, a, b);
+    }
     friend Mask operator>(Pack a, Pack b) { return b < a; }
     friend Mask operator>=(Pack a, Pack b) { return b <= a; }
     Pack& operator+=(Pack b) { return *this = *this + b; }
@@ -118,7 +138,9 @@ inline Pack min(Pack a, Pack b) { return select(a < b, a, b); }
 inline Pack max(Pack a, Pack b) { return select(a > b, a, b); }
 #endif
 inline Pack abs(Pack a) { return max(a, -a); }
-inline Pack sqrt(Pack a) { return native::each<Pack>([](auto x) { return native::sqrt(x); }, a); }
+inline Pack sqrt(Pack a) {
+    return native::each<Pack>([](auto x) { return native::sqrt(x); }, a);
+}
 inline bool any(Mask a) { return a.bits() != 0; }
 
 inline float sum(Pack a) {
@@ -135,10 +157,11 @@ inline float largest(Pack a) { return -smallest(-a); }
 
 /// Natural logarithm of positive numbers, from the series of atanh.
 inline Pack log(Pack a) {
-    static constexpr std::int32_t kHalfRootTwo = 0x3f3504f3;  // Splits a into 2^power times a number near 1.
+    // Splits a into 2^power times a number near 1. The constant is the bits of the root of one half.
     const auto bits = std::bit_cast<Mask>(a);
-    const auto power = native::each<Mask>([](auto x) { return (x - kHalfRootTwo) >> 23; }, bits);
-    const auto near_one = std::bit_cast<Pack>(native::each<Mask>([](auto x, auto p) { return x - p * (1 << 23); }, bits, power));
+    const auto power = native::each<Mask>([](auto x) { return (x - 0x3f3504f3) >> 23; }, bits);
+    const auto near_one =
+        std::bit_cast<Pack>(native::each<Mask>([](auto x, auto p) { return x - p * (1 << 23); }, bits, power));
     const Pack s = (near_one - 1) / (near_one + 1), q = s * s;
     const auto scale = native::each<Pack>([](auto p) { return __builtin_convertvector(p, native::Floats); }, power);
     return scale * 0.69314718F + 2 * s * (1 + q * (1.F / 3 + q * (1.F / 5 + q * (1.F / 7 + q * (1.F / 9)))));

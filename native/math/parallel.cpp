@@ -73,7 +73,8 @@ public:
         body_ = &body;
         unfinished_.store(count);
         const auto size = static_cast<std::int64_t>(shares_.size());
-        for (std::int64_t i = 0; i < size; ++i) shares_[i].range.store((count * i / size) << 32 | (count * (i + 1) / size));
+        for (std::int64_t i = 0; i < size; ++i)
+            shares_[i].range.store((count * i / size) << 32 | (count * (i + 1) / size));
         loop_.fetch_add(1);
         work(0);
         wait_until([&] { return unfinished_.load() == 0; });

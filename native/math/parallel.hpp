@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <vector>
 
 namespace supple {
 
@@ -49,6 +50,16 @@ void parallel_for(int count, Callback<void(int)> body);
 double parallel_sum(int count, Callback<double(int)> body);
 /// At least 0. A NaN wins.
 double parallel_max(int count, Callback<double(int)> body);
+
+/// Joins, in index order, what `body(index, items)` appends.
+template <class T>
+std::vector<T> parallel_collect(int count, auto body) {
+    std::vector<std::vector<T>> pieces(count);
+    parallel_for(count, [&](int i) { body(i, pieces[i]); });
+    std::vector<T> all;
+    for (const std::vector<T>& piece : pieces) all.insert(all.end(), piece.begin(), piece.end());
+    return all;
+}
 
 inline int divide_up(int count, int size) { return (count + size - 1) / size; }
 

@@ -10,7 +10,8 @@ namespace supple {
 
 void PoseTrack::add(Pose pose) {
     if (!poses_.empty() && pose.frame == poses_.back().frame) poses_.pop_back();
-    if (!poses_.empty() && !(pose.frame > poses_.back().frame)) throw std::invalid_argument("Poses must come in order of time");
+    if (!poses_.empty() && !(pose.frame > poses_.back().frame))
+        throw std::invalid_argument("Poses must come in order of time");
     poses_.push_back(std::move(pose));
 }
 
@@ -19,7 +20,8 @@ void PoseTrack::forget_before(double frame) {
 }
 
 PoseTrack::Span PoseTrack::span_at(double frame) const {
-    constexpr double kRounding = 1e-9;  // A step that ends on a frame must get that frame's pose and nothing of the next.
+    constexpr double kRounding =
+        1e-9;  // A step that ends on a frame must get that frame's pose and nothing of the next.
     int from = 0;
     while (from + 1 < count_of(poses_) && poses_[from + 1].frame <= frame + kRounding) ++from;
     if (from + 1 == count_of(poses_) || frame <= poses_[from].frame + kRounding) return {from, from, 0};
@@ -53,13 +55,14 @@ void PoseTrack::points_at(double frame, std::span<const int> source, std::span<P
         const Point change = to.points[vertex] - from.points[vertex];
         points[i] = from.points[vertex];
         if (dot(change, change) == 0) return;
-        points[i] += t * t * (3 - 2 * t) * change + frames * t * (1 - t) * ((1 - t) * velocity(span.from, vertex) - t * velocity(span.to, vertex));
+        points[i] += t * t * (3 - 2 * t) * change +
+                     frames * t * (1 - t) * ((1 - t) * velocity(span.from, vertex) - t * velocity(span.to, vertex));
     });
 }
 
 void PoseTrack::weights_at(double frame, std::span<const int> source, std::span<float> weights) const {
     const auto [from, to, t] = span_at(frame);
-    const std::vector<float> &first = poses_[from].weights, &second = poses_[to].weights;
+    const std::vector<float>&first = poses_[from].weights, &second = poses_[to].weights;
     for (int i = 0; i < count_of(source); ++i) {
         const float a = first.empty() ? 0 : first[source[i]], b = second.empty() ? 0 : second[source[i]];
         weights[i] = a + static_cast<float>(t) * (b - a);

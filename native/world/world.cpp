@@ -50,7 +50,8 @@ World::Part& World::add_part(CleanMesh mesh, const Mesh& given) {
     return part;
 }
 
-int World::add_cloth(const Mesh& mesh, const Mat3<double>& axes, const ClothSettings& cloth, const ContactSettings& contact, double pin_frequency) {
+int World::add_cloth(const Mesh& mesh, const Mat3<double>& axes, const ClothSettings& cloth,
+                     const ContactSettings& contact, double pin_frequency) {
     Part& part = add_part(checked_and_clean(mesh, Welding::kCoincident), mesh);
     part.pin_frequency = pin_frequency;
     part.element_count = count_of(part.mesh.triangles);
@@ -58,13 +59,15 @@ int World::add_cloth(const Mesh& mesh, const Mat3<double>& axes, const ClothSett
         std::vector<float> weights(part.mesh.source.size());
         part.track.weights_at(0, part.mesh.source, weights);
         std::vector<bool> clamped(weights.size());
-        std::transform(weights.begin(), weights.end(), clamped.begin(), [](float weight) { return weight >= kFullPin; });
+        std::transform(weights.begin(), weights.end(), clamped.begin(),
+                       [](float weight) { return weight >= kFullPin; });
         supple::add_cloth(model, part.mesh, orthonormal(axes), clamped, cloth, contact, settings_.environment);
     };
     return count_of(parts_) - 1;
 }
 
-int World::add_flesh(const Mesh& mesh, const Mat3<double>& axes, const FleshSettings& flesh, const ContactSettings& contact, double pin_frequency) {
+int World::add_flesh(const Mesh& mesh, const Mat3<double>& axes, const FleshSettings& flesh,
+                     const ContactSettings& contact, double pin_frequency) {
     CleanMesh cleaned = checked_and_clean(mesh, Welding::kCoincident);
     Lattice lattice = build_lattice(cleaned, orthonormal(axes), flesh.element_size, kPatchSize);
     Part& part = add_part(std::move(cleaned), mesh);
@@ -113,18 +116,31 @@ std::vector<Event> World::start() {
         for (Part& part : parts_) {
             std::exchange(part.install, nullptr)(model);
             const bool collider = model.surface.parts.back().kind == PartKind::kCollider;
-            const auto sample = [this, &part, collider](double seconds, std::span<Point> points, std::span<float> weights) {
+            const auto sample = [this, &part, collider](double seconds, std::span<Point> points,
+                                                        std::span<float> weights) {
                 const double frame = seconds / settings_.frame_seconds;
                 part.track.points_at(frame, part.mesh.source, points);
-                collider ? std::ranges::fill(weights, 1.F), void() : part.track.weights_at(frame, part.mesh.source, weights);
+                collider   ? std::ranges::fill(weights, 1.F),
+                    void() : part.track.weights_at(frame, part.mesh.source, weights);
                 return collider || part.track.has_pins(frame);
             };
             animations.push_back({count_of(animations), part.pin_frequency, sample});
         }
         if (model.bodies.empty()) throw std::invalid_argument("There is nothing to simulate");
         stepper_ = std::make_unique<Stepper>(std::move(model), std::move(animations), settings_.environment);
+        stepper_->settle(settings_.frame_seconds / steps_per_frame());
     });
-    return {};
+    std::vector<Event> events = find_events();
+    const Surface& surface = stepper_->model().surface;
+    for (int i = 0; i < count_of(parts_); ++i) {
+        const SurfacePart& part = surface.parts[i];
+        const auto count =
+            std::count_if(surface.tangled.begin() + part.first_vertex, surface.tangled.begin() + part.end_vertex,
+                          [](auto flags) { return flags != 0; });
+        if (count > 0 && part.kind != PartKind::kCollider)
+            events.push_back({i, Event::Kind::kStartsTangled, static_cast<double>(count)});
+    }
+    return events;
 }
 
 const Stepper& World::stepper() const {
@@ -132,14 +148,19 @@ const Stepper& World::stepper() const {
     return *stepper_;
 }
 
-std::optional<FrameReport> World::step_frame(const std::function<bool()>& should_stop) {
+int World::steps_per_frame() const {
     // The allowance keeps 23.976 frames a second at the step count of 24.
-    const int steps = std::max(1, static_cast<int>(std::ceil(0.99 * settings_.frame_seconds * settings_.steps_per_second)));
+    return std::max(1, static_cast<int>(std::ceil(0.99 * settings_.frame_seconds * settings_.steps_per_second)));
+}
+
+std::optional<FrameReport> World::step_frame(const std::function<bool()>& should_stop) {
+    const int steps = steps_per_frame();
     FrameReport report;
     static_cast<void>(stepper());
     try {
         threads_.run([&] {
-            report.statistics = stepper_->advance(frame_ * settings_.frame_seconds, settings_.frame_seconds / steps, steps, should_stop);
+            report.statistics = stepper_->advance(frame_ * settings_.frame_seconds, settings_.frame_seconds / steps,
+                                                  steps, should_stop);
         });
     } catch (const Stopped&) {
         stepper_.reset();
@@ -159,7 +180,8 @@ std::vector<Event> World::find_events() const {
     const Model& model = stepper().model();
     std::vector<Event> events;
     for (const Model::LimitedSheet& sheet : model.limited_sheets) {
-        if (const double stretch = sheet.limit->breach(); stretch > 0) events.push_back({sheet.part, Event::Kind::kStrainLimitYielded, stretch});
+        if (const double stretch = sheet.limit->breach(); stretch > 0)
+            events.push_back({sheet.part, Event::Kind::kStrainLimitYielded, stretch});
     }
     for (int i = 0; i < count_of(parts_); ++i) {
         const SurfacePart& part = model.surface.parts[i];

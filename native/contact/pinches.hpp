@@ -1,0 +1,23 @@
+/// Finds where colliders leave no room: between two of them, or between one and a pin.
+///
+/// The test reads the contacts alone, so it needs no inside or outside of a collider, and no sound normals.
+#pragma once
+
+#include <vector>
+
+#include "contact/contacts.hpp"
+
+namespace supple {
+
+struct PinchedVertex {
+    int vertex;       // Of a collider
+    float stiffness;  // N/m of a spring that presses about as hard as a gap's worth of penetration would
+};
+
+/// Sorted by vertex. `springs` is positive for the vertices that were pinched in the last step, which stay so for as
+/// long as something presses from the other side. A new pinch needs proof, since cloth can often slip out instead:
+/// either a great force, or that the step is `stuck`.
+std::vector<PinchedVertex> find_pinches(Contacts& contacts, const Surface& surface, const std::vector<float>& springs,
+                                        double seconds, bool stuck);
+
+}  // namespace supple

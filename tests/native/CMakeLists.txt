@@ -1,0 +1,21 @@
+find_package(Catch2 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# Test the build that this machine would bake with.
+set(tested baseline)
+if(TARGET core_avx2)
+  include(CheckCXXSourceRuns)
+  check_cxx_source_runs("int main() { return !__builtin_cpu_supports(\"avx2\"); }" SUPPLE_RUNS_AVX2)
+  if(SUPPLE_RUNS_AVX2)
+    set(tested avx2)
+  endif()
+endif()
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+add_executable(supple_tests ${test_sources})
+target_include_directories(supple_tests PRIVATE .)
+target_link_libraries(supple_tests PRIVATE core_${tested} Catch2::Catch2 Eigen3::Eigen nlohmann_json::nlohmann_json)
+target_compile_options(supple_tests PRIVATE -O1)
+target_compile_definitions(supple_tests PRIVATE SUPPLE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+set_target_properties(supple_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+add_test(NAME native COMMAND supple_tests)

@@ -1,0 +1,121 @@
+#include "energies/potential.hpp"
+#include "implicit/cloth.hpp"
+#include "implicit/flesh.hpp"
+#include "support/catch.hpp"
+#include "support/shapes.hpp"
+
+namespace supple::testing {
+namespace {
+
+using Field = std::vector<Float4>;
+
+/// One body's potential over a long step, so that inertia hides nothing.
+class Probe {
+public:
+    explicit Probe(Model model) : nodes_(model.nodes), potential_(std::move(model.bodies), nodes_.size(), system_) {
+        potential_.end_step(nodes_, {});
+        potential_.begin_step(nodes_, step_);
+    }
+
+    [[nodiscard]] Field field(const std::function<Point(const Point&)>& at) const {
+        Field result;
+        for (int node = 0; node < nodes_.size(); ++node)
+            result.push_back(nodes_.mass[node] > 0 ? narrow(at(nodes_.start[node])) : Float4{});
+        return result;
+    }
+
+    /// Checks the gradient, and the Newton matrix if it should be exact, against central differences.
+    void check(const Field& move, const Field& direction, bool exact_matrix) {
+        const double ahead = assemble(move, direction, 1);
+        const Field gradient_ahead = system_.gradient;
+        const double behind = assemble(move, direction, -1);
+        const Field gradient_behind = system_.gradient;
+        const double here = assemble(move, direction, 0);
+        CHECK(potential_.energy(nodes_, step_) == Approx(here).epsilon(1e-5).margin(1e-12));
+
+        double slope = 0, size = 0, change = 0, error = 0;
+        for (int node = 0; node < nodes_.size(); ++node) {
+            const Float4 difference = (gradient_ahead[node] - gradient_behind[node]) / 2;
+            slope += dot(system_.gradient[node], direction[node]);
+            size += std::pow(norm(system_.gradient[node]) * norm(direction[node]), 2);
+            change += norm(difference);
+            error += norm(system_.matrix.row_times(node, direction.data()) - difference);
+        }
+        CHECK((ahead - behind) / 2 == Approx(slope).margin(5e-3 * std::sqrt(size) + 1e-12));
+        if (exact_matrix) CHECK(error < 5e-3 * change);
+    }
+
+private:
+    double assemble(const Field& move, const Field& direction, float share) {
+        for (int node = 0; node < nodes_.size(); ++node) nodes_.set_move(node, move[node] + share * direction[node]);
+        const double energy = potential_.assemble(nodes_, step_, system_);
+        for (int patch = 0; patch < system_.patch_count(); ++patch) system_.matrix.complete(patch);
+        return energy;
+    }
+
+    Nodes nodes_;
+    System system_;
+    Potential potential_;
+    Step step_{10, 10, false};
+};
+
+const Environment kEmpty{{}, 0};
+
+Probe cloth_probe(const Mesh& mesh, const ClothSettings& cloth) {
+    Model model;
+    add_cloth(model, mesh, Mat3<double>::diagonal(1), std::vector<bool>(mesh.points.size()), cloth, {}, kEmpty);
+    return Probe(std::move(model));
+}
+
+}  // namespace
+
+TEST_CASE("A sheet's membrane and strain limit have exact forces, and exact matrices in tension") {
+    const ClothSettings cloth{
+        .model = GENERATE("BARAFF_WITKIN", "NEO_HOOKEAN"), .bend = 0, .shrink = GENERATE(1.0, 0.97), .strain_limit = 0};
+    Random random(10);
+    const Mesh mesh = mapped(ball(1, 6), [&](const Point& p) { return p + random.point(0.02); });
+    Probe probe = cloth_probe(mesh, cloth);
+    const Field direction = probe.field([&](const Point&) { return random.point(2e-4); });
+    probe.check(probe.field([&](const Point& p) { return 0.1 * p + random.point(2e-3); }), direction, true);
+    probe.check(probe.field([&](const Point&) { return random.point(0.04); }), direction, false);
+
+    ClothSettings limited = cloth;
+    limited.shrink = 1;
+    limited.strain_limit = 0.05;
+    cloth_probe(mesh, limited)
+        .check(probe.field([&](const Point& p) { return 0.1 * p + random.point(2e-3); }), direction, true);
+}
+
+TEST_CASE("Bending has exact forces, and an exact matrix across a flat sheet") {
+    const ClothSettings cloth{.youngs_modulus = 1e-9, .density = 1e-9, .bend = 1, .strain_limit = 0, .bend_damping = 5};
+    Random random(11);
+    Probe curved = cloth_probe(ball(1, 6), cloth);
+    curved.check(curved.field([&](const Point&) { return random.point(0.05); }),
+                 curved.field([&](const Point&) { return random.point(2e-4); }), false);
+
+    Probe flat = cloth_probe(mapped(sheet(3, 3, 14, 14),
+                                    [&](const Point& p) {
+                                        return p + Point{random.number(0.04), random.number(0.04), 0};
+                                    }),
+                             cloth);
+    const auto lift = [&](const Point&) { return Point{0, 0, random.number(1e-4)}; };
+    flat.check(flat.field(lift), flat.field(lift), true);
+}
+
+TEST_CASE("Flesh has exact forces, also inside out, and exact matrices when a little swollen") {
+    const FleshSettings flesh{
+        .model = GENERATE("NEO_HOOKEAN", "NEO_HOOKEAN_LOG_FREE"), .poisson_ratio = 0.3, .shrink = GENERATE(1.0, 0.98)};
+    const Mesh mesh = ball(1, 6);
+    Model model;
+    add_flesh(model, mesh, build_lattice(mesh, Mat3<double>::diagonal(1), 0.3, kPatchSize), flesh, {}, kEmpty);
+    Probe probe(std::move(model));
+    Random random(12);
+    const Field direction = probe.field([&](const Point&) { return random.point(1e-3); });
+    probe.check(probe.field([&](const Point& p) {
+        return 1.03 * turned(p, {1, 2, 3}, 0.4) - p + random.point(1e-3);
+    }),
+                direction, true);
+    probe.check(probe.field([&](const Point&) { return random.point(0.3); }), direction, false);
+}
+
+}  // namespace supple::testing

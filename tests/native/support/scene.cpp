@@ -1,0 +1,107 @@
+#include "support/scene.hpp"
+
+#include <algorithm>
+
+namespace supple::testing {
+namespace {
+
+WorldSettings on_one_thread_by_default(WorldSettings settings) {
+    settings.threads = std::max(settings.threads, 1);
+    return settings;
+}
+
+}  // namespace
+
+Scene::Scene(WorldSettings settings)
+    : frame_seconds_(settings.frame_seconds), world_(on_one_thread_by_default(settings)) {}
+
+int Scene::cloth(const Mesh& mesh, const ClothSettings& cloth, const PartOptions& options) {
+    parts_.push_back({mesh, options, false});
+    return world_.add_cloth(mesh, options.axes, cloth, options.contact, options.pin_frequency);
+}
+
+int Scene::flesh(const Mesh& mesh, const FleshSettings& flesh, const PartOptions& options) {
+    parts_.push_back({mesh, options, false});
+    return world_.add_flesh(mesh, options.axes, flesh, options.contact, options.pin_frequency);
+}
+
+int Scene::collider(const Mesh& mesh, const PartOptions& options) {
+    parts_.push_back({mesh, options, true});
+    return world_.add_collider(mesh, options.contact);
+}
+
+PoseTrack::Pose Scene::pose(const Part& part, int frame) const {
+    PoseTrack::Pose pose{static_cast<double>(frame), part.mesh.points, {}};
+    for (Point& point : pose.points) {
+        if (part.options.pins)
+            pose.weights.push_back(static_cast<float>(part.options.pins(point, frame * frame_seconds_)));
+        if (part.options.motion) point = part.options.motion(point, frame * frame_seconds_);
+    }
+    return pose;
+}
+
+void Scene::add_poses(int frame) {
+    for (int i = 0; i < count_of(parts_); ++i) world_.add_pose(i, pose(parts_[i], frame));
+}
+
+void Scene::run(int frames) {
+    if (frame_ < 0) {
+        add_poses(frame_ = 0);
+        events = world_.start();
+        add_poses(1);
+    }
+    for (int i = 0; i < frames; ++i) {
+        add_poses(++frame_ + 1);
+        const FrameReport report = world_.step_frame([] { return false; }).value();
+        events.insert(events.end(), report.events.begin(), report.events.end());
+        iterations_ += report.statistics.newton_iterations;
+    }
+}
+
+int Scene::run_counting_crossings(int frames) {
+    int most = 0;
+    for (int i = 0; i < frames; ++i) {
+        run(1);
+        most = std::max(most, crossings());
+    }
+    return most;
+}
+
+std::vector<Point> Scene::points(int part) const {
+    return parts_[part].collider ? pose(parts_[part], frame_).points : world_.positions(part);
+}
+
+int Scene::crossings() const {
+    Mesh all;
+    int simulated = 0;
+    for (int i = 0; i < count_of(parts_); ++i) {
+        all = joined(all, {points(i), parts_[i].mesh.triangles});
+        if (!parts_[i].collider) simulated = count_of(all.triangles);
+    }
+    return count_crossings(all, simulated);
+}
+
+Point Scene::mean_move(int part, const std::function<bool(const Point&)>& chosen) const {
+    const std::vector<Point>&rest = parts_[part].mesh.points, now = points(part);
+    std::vector<Point> moves;
+    for (int i = 0; i < count_of(rest); ++i) {
+        if (chosen(rest[i])) moves.push_back(now[i] - rest[i]);
+    }
+    return centre(moves);
+}
+
+double Scene::top_speed(int part) {
+    const std::vector<Point> before = points(part);
+    run(1);
+    return largest_distance(before, points(part)) / frame_seconds_;
+}
+
+double Scene::reported(Event::Kind kind) const {
+    double largest = 0;
+    for (const Event& event : events) {
+        if (event.kind == kind) largest = std::max(largest, event.amount);
+    }
+    return largest;
+}
+
+}  // namespace supple::testing

@@ -1,0 +1,71 @@
+/// A world that keeps its parts' meshes and animates them, so that a test reads like a shot.
+#pragma once
+
+#include "support/shapes.hpp"
+#include "world/world.hpp"
+
+namespace supple::testing {
+
+/// Where a rest point is at a time in seconds.
+using Motion = std::function<Point(const Point&, double)>;
+/// The pin weight of a rest point at a time in seconds.
+using Pins = std::function<double(const Point&, double)>;
+
+struct PartOptions {
+    ContactSettings contact{};
+    Pins pins = nullptr;
+    Motion motion = nullptr;
+    Mat3<double> axes = Mat3<double>::diagonal(1);
+    double pin_frequency = 5;
+};
+
+inline constexpr double kGravity = 9.81;
+inline const WorldSettings kVacuum{.environment = {.air_density = 0}};
+inline const WorldSettings kWeightless{.environment = {.gravity = {}}};
+
+class Scene {
+public:
+    explicit Scene(WorldSettings settings = {});
+
+    int cloth(const Mesh& mesh, const ClothSettings& cloth = {}, const PartOptions& options = {});
+    int flesh(const Mesh& mesh, const FleshSettings& flesh = {}, const PartOptions& options = {});
+    /// Colliders come after the simulated parts.
+    int collider(const Mesh& mesh, const PartOptions& options = {.contact = {.friction = 1}});
+    int floor() { return collider(square(20, 1, 0)); }
+
+    void run(int frames);
+    /// Runs, and returns the most crossings in any frame, with the colliders where they are animated.
+    int run_counting_crossings(int frames);
+
+    /// A collider is where it is animated.
+    [[nodiscard]] std::vector<Point> points(int part) const;
+    [[nodiscard]] int crossings() const;
+    [[nodiscard]] double lowest(int part) const { return Box::around(points(part)).low.z; }
+    /// The mean move of the vertices whose rest points pass a test.
+    [[nodiscard]] Point mean_move(int part, const std::function<bool(const Point&)>& chosen) const;
+    /// m/s of the fastest vertex over one more frame.
+    double top_speed(int part);
+    /// The largest amount of any event of a kind so far, or 0.
+    [[nodiscard]] double reported(Event::Kind kind) const;
+    [[nodiscard]] double seconds() const { return frame_ * frame_seconds_; }
+    [[nodiscard]] double iterations_per_frame() const { return static_cast<double>(iterations_) / frame_; }
+
+    std::vector<Event> events;
+
+private:
+    struct Part {
+        Mesh mesh;
+        PartOptions options;
+        bool collider;
+    };
+
+    [[nodiscard]] PoseTrack::Pose pose(const Part& part, int frame) const;
+    void add_poses(int frame);
+
+    double frame_seconds_;
+    World world_;
+    std::vector<Part> parts_;
+    int frame_ = -1, iterations_ = 0;
+};
+
+}  // namespace supple::testing
