@@ -49,7 +49,9 @@ class Attempt:
             if not watch(self.progress()):
                 raise BakeStoppedError
             self.worker.wait(0.2)
-        watch(self.progress())
+        # A scheduler signals every process of a job, so the worker may have ended because we were told to stop.
+        if not watch(self.progress()) and self.worker and self.worker.failure():
+            raise BakeStoppedError
 
     def finish(self, take: Take) -> Report:
         """Once the worker has ended: replace a take, normally our own, or raise the reason why not."""

@@ -17,10 +17,13 @@ from . import showing
 from .attempt import Attempt, Watcher, unwatched
 
 SHOT_FOLDER = "shot"  # Inside the unfinished folder, so it goes when the bake succeeds
-CURE = "Set Cache (cache_directory) to a folder that you can write to."
 _SLICE_SECONDS = 0.1
 
 running: dict[int, "Bake"] = {}  # By the scene's session_uid
+
+
+def cure(scene: Scene) -> str:
+    return f'Set Cache (cache_directory) of "{scene.name}" to a folder that you can write to.'
 
 
 def bake(scene: Scene, watch: Watcher = unwatched) -> Report:
@@ -34,7 +37,7 @@ class Bake:
         self._sampler = sampler or Sampler(scene)
         self.shot = self._sampler.shot
         self._scene_uid, self._blend = scene.session_uid, locations.open_file()
-        self._attempt = Attempt(take or locations.take_for(scene, self._blend), CURE)
+        self._attempt = Attempt(take or locations.take_for(scene, self._blend), cure(scene))
         self.folder = self._attempt.folder
         self._slice_seconds, self._frames_shown = _SLICE_SECONDS, 0
 

@@ -10,6 +10,7 @@ from bpy.types import Scene
 
 from ..errors import BakeStoppedError, SuppleError
 from ..files import writing_to
+from ..scene import cast
 from ..scene.sampler import Sampler
 from ..shot import description
 from ..shot.description import Shot
@@ -74,9 +75,18 @@ def read_solved(scene: Scene, folder: Path) -> Manifest:
     return solved
 
 
+def unsolved_warnings(scene: Scene, solved: Manifest) -> list[str]:
+    names = {part.name for part in solved.shot.parts if part.simulated}
+    return [
+        f'"{member.name}" was not simulated in the solved shot, so it plays no bake. Export and solve again.'
+        for member in cast.gather(scene)[0]
+        if member.simulated and member.name not in names
+    ]
+
+
 def attach(scene: Scene, folder: Path, solved: Manifest, take: Take) -> None:
     """Make the solved shot the scene's take. `folder` can be deleted afterwards."""
-    with writing_to(take.folder, baking.CURE), take.locked():
+    with writing_to(take.folder, baking.cure(scene)), take.locked():
         take.adopt(solving.take_in(folder).folder)
     showing.show(scene, solved.shot, take.folder)
     showing.forget_missing(scene)

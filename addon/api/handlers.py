@@ -15,7 +15,7 @@ from bpy.types import Object, Scene
 
 from ..errors import SuppleError
 from ..files import link_or_copy
-from ..scene import locations, playback, properties
+from ..scene import locations, playback, properties, stack
 from ..scene.playback import Playback
 from ..takes.take import Take
 from . import baking, showing
@@ -24,7 +24,7 @@ from . import baking, showing
 @dataclass(frozen=True)
 class _Change:
     scene: Scene
-    before: Playback | None
+    before: Playback
     saved: Path
     carried: bool
 
@@ -45,11 +45,10 @@ def _before_save(filepath: str) -> None:
             if path.parent not in folders:
                 folders[path.parent] = _folder_to_save(scene, path.parent, old, new)
             saved = folders[path.parent] / path.name
-            if saved != path:
-                _changes[obj] = _Change(
-                    scene, playback.current(obj), saved, Take.of(saved.parent) != Take.of(path.parent)
-                )
-                showing.repoint(obj, locations.path_to_save(scene, saved, old, new))
+            if saved != path and (before := playback.current(obj)):
+                _changes[obj] = _Change(scene, before, saved, Take.of(saved.parent) != Take.of(path.parent))
+                other_bake = saved.parent if saved.parent.name != path.parent.name else None
+                showing.repoint(obj, locations.path_to_save(scene, saved, old, new), other_bake)
 
 
 def _folder_to_save(scene: Scene, played: Path, old: Path | None, new: Path) -> Path:
@@ -84,7 +83,7 @@ def _after_save(filepath: str) -> None:
         if change.carried and is_open:
             showing.repoint(obj, locations.stored_path(change.scene, change.saved, blend))
         else:
-            playback.play(obj, change.before)
+            playback.point(obj, change.before)
     _changes.clear()
 
 
@@ -92,6 +91,13 @@ def _keep_overrides(_filepath: str) -> None:
     for block in (*bpy.data.objects, *bpy.data.scenes):
         if block.is_editable:
             properties.keep_overrides(block)
+
+
+def _lift_rigs(_filepath: str) -> None:
+    """The file may become a library, whose order no override can change. Under a bake, the look must not change."""
+    for obj in bpy.data.objects:
+        if obj.is_editable and stack.cache_modifier(obj) and not playback.current(obj):
+            stack.lift_rig(obj)
 
 
 def _after_undo(_scene: Scene) -> None:
@@ -106,6 +112,7 @@ def stop_bakes(_filepath: str = "") -> None:
 
 HANDLERS = (
     ("save_pre", _keep_overrides),
+    ("save_pre", _lift_rigs),
     ("save_pre", _before_save),
     ("load_post", _keep_overrides),
     ("save_post", _after_save),

@@ -1,65 +1,74 @@
 """Points a scene's objects at the caches in a folder."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from bpy.types import Object, Scene
 
+from ..errors import SuppleError
 from ..scene import locations, playback, stack
 from ..scene.playback import Playback
 from ..shot.description import Shot
+from ..takes import manifest
 from ..takes.manifest import cache_name
 from ..takes.take import Take
 
 
-def _playbacks(scene: Scene, shot: Shot, folder: Path) -> dict[str, Playback]:
-    """By part. The stretch is rounded as the modifier will store it."""
-    paths = {part.name: folder / cache_name(part.name) for part in shot.parts if part.simulated}
-    blend, stretch = locations.open_file(), float(np.float32(shot.time_stretch))
-    return {
-        name: Playback(locations.stored_path(scene, path, blend), shot.first_frame, stretch)
-        for name, path in paths.items()
-    }
+def _playback(filepath: str, shot: Shot) -> Playback:
+    """The stretch is rounded as the modifier will store it."""
+    return Playback(filepath, shot.first_frame, float(np.float32(shot.time_stretch)))
 
 
-def _by_name(scene: Scene) -> dict[str, Object]:
-    return {obj.name_full: obj for obj in scene.objects}
+def _files(scene: Scene, shot: Shot, folder: Path, objects: Mapping[str, Object] | None = None) -> dict[Object, Path]:
+    objects = {obj.name_full: obj for obj in scene.objects} if objects is None else objects
+    names = (part.name for part in shot.parts if part.simulated and part.name in objects)
+    return {objects[name]: folder / cache_name(name) for name in names}
+
+
+def _left_out(scene: Scene, files: Mapping[Object, Path], folder: Path) -> list[Object]:
+    """Such as a part that was off: its file is gone, or belongs to another object now."""
+    return [obj for obj, path in playback.cache_files(scene.objects) if path.parent == folder and obj not in files]
 
 
 def show(scene: Scene, shot: Shot, folder: Path, objects: Mapping[str, Object] | None = None) -> None:
     """`objects` maps part names to objects, for a caller that has followed them through renames."""
-    objects = _by_name(scene) if objects is None else objects
-    for name, wanted in _playbacks(scene, shot, folder).items():
-        if name in objects:
-            playback.play(objects[name], wanted)
+    files = _files(scene, shot, folder, objects)
+    for obj in _left_out(scene, files, folder):
+        playback.play(obj, None)
+    for obj, path in files.items():
+        playback.play(obj, _playback(locations.stored_path(scene, path, locations.open_file()), shot))
+        stack.lift_rig(obj)
 
 
 def shows(scene: Scene, shot: Shot, folder: Path) -> bool:
     """Whether `show` would change nothing."""
-    objects = _by_name(scene)
-    return all(
-        (played := playback.current(objects[name])) is not None
-        and replace(played, filepath=wanted.filepath) == wanted  # One file can be spelled in two ways.
-        and playback.cache_file(objects[name]) == folder / cache_name(name)
-        and stack.is_playing(objects[name])
-        for name, wanted in _playbacks(scene, shot, folder).items()
+    files = _files(scene, shot, folder)
+    return not _left_out(scene, files, folder) and all(
+        (played := playback.current(obj)) is not None
+        and played == _playback(played.filepath, shot)
+        and playback.cache_file(obj) == path  # One file can be spelled in two ways.
+        and stack.is_playing(obj)
+        for obj, path in files.items()
     )
 
 
 def forget_missing(scene: Scene) -> None:
-    """A part that was off has no file in the new take."""
     for obj, path in playback.cache_files(scene.objects):
         if not path.exists():
             playback.play(obj, None)
 
 
-def repoint(obj: Object, filepath: str) -> None:
-    """Play another file of the same part."""
+def repoint(obj: Object, filepath: str, other_bake: Path | None = None) -> None:
+    """Play another file of the same part. If that comes from another bake, it may start on another frame."""
     played = playback.current(obj)
     assert played
-    playback.play(obj, replace(played, filepath=filepath))
+    if other_bake:
+        with suppress(SuppleError):  # A bake that is still running has no take yet.
+            played = _playback(filepath, manifest.read(other_bake).shot)
+    playback.point(obj, replace(played, filepath=filepath))
 
 
 def fall_back_to_takes(scene: Scene) -> None:
@@ -67,4 +76,4 @@ def fall_back_to_takes(scene: Scene) -> None:
     for obj, path in playback.cache_files(scene.objects):
         finished = Take.of(path.parent).folder / path.name
         if not path.exists() and finished.exists():
-            repoint(obj, locations.stored_path(scene, finished, locations.open_file()))
+            repoint(obj, locations.stored_path(scene, finished, locations.open_file()), finished.parent)

@@ -6,7 +6,7 @@ import bpy
 from bpy.types import Scene
 
 from ..errors import SuppleError
-from ..files import safe_name, writing_to
+from ..files import writing_to
 from ..scene import locations, playback
 from ..shot import description
 from ..takes import manifest
@@ -23,12 +23,13 @@ def own_take(scene: Scene) -> Take:
 def clear(scene: Scene) -> None:
     if bake := baking.running.get(scene.session_uid):
         bake.stop()
-    others = tuple(safe_name(other.name_full) for other in bpy.data.scenes if other != scene)
+    others = [other for other in bpy.data.scenes if other != scene]
     # The scene may have had another name or cache directory when it was baked.
     earlier = {
         take
         for take in playback.takes_played(scene.objects) - locations.takes_played_elsewhere(scene)
-        if locations.belongs_to(locations.open_file(), take) and not take.folder.parent.name.startswith(others)
+        if locations.belongs_to(locations.open_file(), take)
+        and not any(locations.is_named_after(other, take) for other in others)
     }
     for take in {own_take(scene), *earlier}:
         with writing_to(take.folder, _CURE):
@@ -55,6 +56,5 @@ def discard_unfinished(scene: Scene) -> None:
     take = own_take(scene)
     with writing_to(take.folder, _CURE), take.locked():
         take.discard_unfinished()
-    if take.finished:
-        showing.show(scene, manifest.read(take.folder).shot, take.folder)
+    showing.fall_back_to_takes(scene)
     showing.forget_missing(scene)

@@ -73,7 +73,7 @@ def parse(argv: Sequence[str], *, in_blender: bool) -> argparse.Namespace:
         )
 
     words = list(argv)
-    if "--frames" in words[:-1]:  # argparse would take a negative range for an option.
+    while "--frames" in words[:-1]:  # argparse would take a negative range for an option.
         at = words.index("--frames")
         words[at : at + 2] = [f"--frames={words[at + 1]}"]
     return parser.parse_args(words)

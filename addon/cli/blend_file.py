@@ -24,16 +24,15 @@ class BlendFile:
         self._path = _open(options.blend, options.trust_scripts)
         self._series = tuple(bpy.data.version[:2])
         self._save_as: Path | None = options.save_as
-        self._needs_saving = True
         self.scene = _choose_scene(options.scene, self._path)
         self._overrides = ExitStack()
-        overrides.apply(self.scene, options, self._overrides)
+        self._needs_saving = overrides.apply(self.scene, options, self._overrides) or bool(self._save_as)
 
     def plan_to_play(self, shot: Shot) -> Take:
         """The take to fill. Refuses now, not after a long bake, a file that could not be made to play it."""
         target = self._save_as or self._path
         take = locations.take_for(self.scene, target)
-        self._needs_saving = bool(self._save_as) or not showing.shows(self.scene, shot, take.folder)
+        self._needs_saving |= not showing.shows(self.scene, shot, take.folder)
         if not self._needs_saving:
             return take
         if target == self._path and self._series != bpy.app.version[:2]:

@@ -35,7 +35,7 @@ def _attach(options: Namespace, console: Console) -> None:
     with console.watching():
         exchange.attach(file.scene, options.folder, solved, take)
         file.save(console)
-    console.warn(solved.report.warnings)
+    console.warn([*solved.report.warnings, *exchange.unsolved_warnings(file.scene, solved)])
     console.say(f"Attached {solved.report.frames} frames.")
 
 

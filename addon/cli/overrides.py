@@ -12,7 +12,9 @@ from ..parameters.declaration import Group, Parameter, Value
 from ..scene import properties
 
 
-def apply(scene: Scene, options: Namespace, undo: ExitStack) -> None:
+def apply(scene: Scene, options: Namespace, undo: ExitStack) -> bool:
+    """Returns whether that changed what the file plays, which cannot be undone."""
+    before = _stack_settings(scene)
     values: dict[str, Value] = {}
     if options.frames:
         values |= {"use_frame_range": True, "frame_start": options.frames[0], "frame_end": options.frames[1]}
@@ -25,6 +27,12 @@ def apply(scene: Scene, options: Namespace, undo: ExitStack) -> None:
         _assign(scene.supple, groups.SCENE[name], value, undo)
     for assignment in options.set:
         _apply_assignment(scene, assignment, undo)
+    return _stack_settings(scene) != before
+
+
+def _stack_settings(scene: Scene) -> list[Value]:
+    simulated = (obj for obj in scene.objects if obj.supple.kind in groups.MATERIALS)
+    return [value for obj in simulated for value in (obj.name_full, obj.supple.state, obj.supple.triangulate)]
 
 
 def _targets(scene: Scene) -> Iterator[tuple[str, str, Group, PropertyGroup]]:

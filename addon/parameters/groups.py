@@ -52,7 +52,7 @@ OBJECT = Group(
             items=(
                 Item(0, "SIMULATE", "On", "Takes part"),
                 # 1 is kept for FROZEN.
-                Item(2, "OFF", "Off", "Takes no part and shows its own animation. Its settings are kept"),
+                Item(2, "OFF", "Off", "Shows its own animation. The next bake leaves it out and drops its frames"),
             ),
         ),
         Text(
@@ -168,7 +168,8 @@ CLOTH = Group(
         Number(
             "pressure",
             "Pressure",
-            "Pushes each face along its normal. Positive values inflate a closed mesh, and negative ones crush it",
+            "Positive values inflate a closed mesh, whichever way its faces point, and negative ones crush it. "
+            "An open sheet is pushed along its normals",
             0.0,
             unit="Pa",
             soft=(-1000, 1000),
@@ -176,7 +177,8 @@ CLOTH = Group(
         Number(
             "strain_limit",
             "Strain Limit",
-            "The most that the fabric may stretch beyond its rest size: 0.05 is 5 %. 0 turns the limit off",
+            "The most that the fabric may stretch beyond its rest size: 0.05 is 5 %. It starts to hold at about "
+            "70 % of that, and at most 0.015 early. 0 turns the limit off",
             0.05,
             at_least=0,
             soft=(0, 1),
@@ -265,8 +267,8 @@ SCENE = Group(
             ),
         ),
         Switch("use_frame_range", "Own Frame Range", "Bake these frames in place of the scene's range", False),
-        _frame("frame_start", "Start", "The first baked frame, which gives the rest shape. It may be negative", 1),
-        _frame("frame_end", "End", "The last baked frame. Later frames hold it", 250),
+        _frame("frame_start", "Start", "With Own Frame Range, the first frame and rest shape. It may be negative", 1),
+        _frame("frame_end", "End", "With Own Frame Range, the last frame. Later frames hold it", 250),
         Count(
             "threads",
             "Threads",

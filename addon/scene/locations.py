@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 
 import bpy
-from bpy.types import Scene
+from bpy.types import Object, Scene
 
 from ..errors import SuppleError
 from ..files import safe_name
@@ -71,6 +71,17 @@ def take_for(scene: Scene, blend: Path | None) -> Take:
     folder, taken = file_folder(scene, blend), takes_played_elsewhere(scene)
     takes = (Take(folder / (safe_name(scene.name_full) + (f"-{n}" if n > 1 else "")) / _TAKE) for n in count(1))
     return next(take for take in takes if take not in taken)
+
+
+def is_named_after(scene: Scene, take: Take) -> bool:
+    return take.folder.parent.name.startswith(safe_name(scene.name_full))
+
+
+def other_scene_played(scene: Scene, obj: Object) -> Scene | None:
+    """An object that is in two scenes has one modifier, and so plays the bake of only one."""
+    takes = playback.takes_played([obj])
+    others = (other for other in obj.users_scene if other != scene)
+    return next((other for other in others for take in takes if is_named_after(other, take)), None)
 
 
 def stored_path(scene: Scene, path: Path, blend: Path | None) -> str:

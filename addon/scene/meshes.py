@@ -4,7 +4,7 @@ import hashlib
 from typing import Any
 
 import numpy as np
-from bpy.types import Mesh
+from bpy.types import Mesh, Object
 from numpy.typing import NDArray
 
 from ..errors import SuppleError
@@ -19,6 +19,12 @@ def _array(items: Any, name: str, width: int, dtype: type) -> NDArray[Any]:
     values: NDArray[Any] = np.empty(len(items) * width, dtype)
     items.foreach_get(name, values)
     return values.reshape(-1, width) if width > 1 else values
+
+
+def has_weights(obj: Object, mesh: Mesh, name: str) -> bool:
+    """A vertex group, or the like from Geometry Nodes. A UV map or a colour of that name is not one."""
+    attribute = mesh.attributes.get(name)
+    return name in obj.vertex_groups or bool(attribute and attribute.data_type in ("FLOAT", "BOOLEAN", "INT"))
 
 
 def read_pose(member: Member, mesh: Mesh, matrix: NDArray[np.float64], frame: int, *, first: bool) -> Pose:

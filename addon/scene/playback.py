@@ -29,11 +29,15 @@ def current(obj: Object) -> Playback | None:
 def play(obj: Object, playback: Playback | None) -> None:
     """Point an object at a cache, or at none."""
     stack.arrange(obj)
+    point(obj, playback or Playback("", 0, 1))
+    stack.arrange(obj)
+
+
+def point(obj: Object, playback: Playback) -> None:
+    """The same, without adding, moving or enabling a modifier."""
     if obj.is_editable and (cache := stack.cache_modifier(obj)):
-        playback = playback or Playback("", 0, 1)
-        cache.filepath = playback.filepath
+        stack.set_file(obj, playback.filepath)
         cache.frame_start, cache.frame_scale = playback.first_frame, playback.time_stretch
-        stack.arrange(obj)
 
 
 def cache_file(obj: Object) -> Path | None:

@@ -12,7 +12,7 @@ from ..parameters import groups
 from ..shot import description
 from ..shot.description import Part, Shot
 from ..shot.poses import Pose, PoseWriter
-from . import cast, drivers, meshes, properties, stack, world
+from . import cast, drivers, locations, meshes, properties, stack, world
 from .cast import Member
 from .stage import Stage, staged
 
@@ -34,17 +34,18 @@ class Sampler:
             stage.go_to(self._frames[0])
             self._check_drivers(stage)
             parts = tuple(self._read_part(scene, stage, member) for member in self.members)
+            gravity = world.gravity(scene)  # Here, or keyed gravity would depend on the playhead.
         self.shot = Shot(
             first_frame=self._frames[0],
             frames=len(self._frames),
             frame_seconds=world.frame_seconds(scene),
             time_stretch=world.time_stretch(scene),
             steps_per_second=groups.STEPS_PER_SECOND[str(settings["quality"])],
-            gravity=world.gravity(scene),
+            gravity=gravity,
             air_density=float(settings["air_density"]),
             threads=int(settings["threads"]),
             parts=parts,
-            warnings=tuple(self._warnings),
+            warnings=(*self._warnings, *world.warnings(scene)),
         )
 
     def begin(self, folder: Path) -> None:
@@ -85,11 +86,7 @@ class Sampler:
                     f'"{name}" is empty: it has no faces on frame {frame}. Give it some (instances need Realize '
                     "Instances), or set its Kind to None."
                 )
-            if (
-                member.pin_group
-                and member.pin_group not in obj.vertex_groups
-                and member.pin_group not in mesh.attributes
-            ):
+            if member.pin_group and not meshes.has_weights(obj, mesh, member.pin_group):
                 raise SuppleError(
                     f'"{name}" has no vertex group "{member.pin_group}" for its pins. Create that group, or choose '
                     "another Pin Group."
@@ -113,6 +110,11 @@ class Sampler:
                 fine = groups.THICKNESS_PER_EDGE * meshes.median_edge(pose, triangles)
                 contact["thickness"] = min(float(contact["thickness"]), fine)
             self._warnings += [*stack.warnings(scene, obj), *groups.material_warnings(name, kind, material)]
+            if other := locations.other_scene_played(scene, obj):
+                cure = "To keep both, give each scene its own copy of the object."
+                self._warnings.append(
+                    f'"{name}" is in "{other.name}" too, and stops playing the bake made there. {cure}'
+                )
             unpinned = pose.pin_weights is not None and not pose.pin_weights.any()
             if unpinned and not any(map(stack.may_change_weights, stack.above(obj))):
                 cure = "Assign vertices to it, and check that no modifier above drops it."

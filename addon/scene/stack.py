@@ -3,6 +3,9 @@
 One Mesh Cache modifier marks the simulation: what is above feeds it, and what is below acts on the result. With
 Triangulate on, two helpers stand just above it. One holds the first frame, and the other splits that mesh's faces,
 so that the split never changes.
+
+Blender adds each new modifier last. A rig that lands below the simulation in that way counts as above it, and is
+moved there when the bake plays.
 """
 
 from collections.abc import Iterator
@@ -15,6 +18,8 @@ from . import nodes
 
 _CACHE, _REST, _TRIANGLES = "Supple", "Supple Rest", "Supple Triangles"
 _HELPERS = {_REST: "MESH_CACHE", _TRIANGLES: "NODES"}
+_POSING = ("ARMATURE", "HOOK")  # They work on any mesh, so they can pass other modifiers.
+_BOUND = ("MESH_CACHE", "MESH_SEQUENCE_CACHE", "MESH_DEFORM", "SURFACE_DEFORM")  # They fit only the mesh that they get.
 
 
 def cache_modifier(obj: Object) -> Modifier | None:
@@ -40,9 +45,9 @@ def ours(obj: Object) -> list[Modifier]:
 
 
 def is_playing(obj: Object) -> bool:
-    """Whether the stack is as `arrange` leaves it for an object that has a cache."""
+    """Whether the stack is as `lift_rig` and `arrange` leave it for an object that has a cache."""
     enabled = [modifier for modifier in ours(obj) if modifier.show_viewport and modifier.show_render]
-    return len(enabled) == 1 + len(_HELPERS) * _triangulates(obj)
+    return len(enabled) == 1 + len(_HELPERS) * _triangulates(obj) and not stray_rig(obj)
 
 
 def _place(obj: Object) -> int:
@@ -57,14 +62,43 @@ def _place(obj: Object) -> int:
 
 def above(obj: Object) -> list[Modifier]:
     """The modifiers that feed the simulation."""
-    helpers = _helpers(obj)
-    return [modifier for modifier in obj.modifiers[: _place(obj)] if modifier not in helpers]
+    own = ours(obj)
+    return [modifier for modifier in obj.modifiers[: _place(obj)] if modifier not in own] + stray_rig(obj)
+
+
+def _below(obj: Object) -> list[Modifier]:
+    own = ours(obj)
+    return [modifier for modifier in obj.modifiers[_place(obj) :] if modifier not in own]
+
+
+def stray_rig(obj: Object) -> list[Modifier]:
+    """What stands below the simulation but must feed it, or the pins would miss it and it would deform the result."""
+    movable = [modifier for modifier in _below(obj) if not modifier.use_pin_to_last]
+    strays: list[Modifier] = []
+    all_above_too = False
+    for modifier in reversed(movable):
+        needs_its_mesh = modifier.type in _BOUND or (modifier.type == "MIRROR" and bool(strays))  # It swaps .L and .R.
+        all_above_too |= needs_its_mesh and modifier.show_viewport
+        if all_above_too or (modifier.type in _POSING and modifier.show_viewport):
+            strays.insert(0, modifier)
+    return strays
+
+
+def from_library(obj: Object, modifier: Modifier) -> bool:
+    """An override cannot move or remove such a modifier: the next load would undo that."""
+    return bool(obj.override_library and modifier.is_override_data)
+
+
+def lift_rig(obj: Object) -> None:
+    for modifier in stray_rig(obj):
+        if not from_library(obj, modifier):
+            _move(obj, modifier, _place(obj))
+    arrange(obj)
 
 
 def _triangulates(obj: Object) -> bool:
     """Blender lets nothing change the faces above a Multires or a Soft Body."""
-    below = obj.modifiers[_place(obj) :]
-    return bool(obj.supple.triangulate) and not any(modifier.type in ("MULTIRES", "SOFT_BODY") for modifier in below)
+    return bool(obj.supple.triangulate) and not any(each.type in ("MULTIRES", "SOFT_BODY") for each in _below(obj))
 
 
 def has_memory(modifier: Modifier) -> bool:
@@ -97,8 +131,16 @@ def arrange(obj: Object) -> None:
         return
     rest, triangles = (_helper_above(obj, name, cache) for name in (_REST, _TRIANGLES))
     rest.cache_format = "PC2"
-    rest.filepath = cache.filepath.removesuffix(CACHE_SUFFIX) + REST_SUFFIX
     triangles.node_group = triangles.node_group or nodes.triangulator()
+    set_file(obj, cache.filepath)
+
+
+def set_file(obj: Object, filepath: str) -> None:
+    """Change the path alone, so that a modifier that the artist hid stays hidden."""
+    cache = cache_modifier(obj)
+    for modifier in ours(obj):
+        if modifier.type == "MESH_CACHE":
+            modifier.filepath = filepath if modifier == cache else filepath.removesuffix(CACHE_SUFFIX) + REST_SUFFIX
 
 
 def _add_cache(obj: Object) -> Modifier:
@@ -134,8 +176,8 @@ def _enable(modifier: Modifier, enabled: bool) -> None:
 
 
 def _remove(obj: Object, modifier: Modifier) -> None:
-    if obj.override_library and not modifier.is_override_data:
-        _enable(modifier, False)  # It belongs to the library, and would come back on the next load.
+    if from_library(obj, modifier):
+        _enable(modifier, False)
     else:
         obj.modifiers.remove(modifier)
 
@@ -145,8 +187,12 @@ def warnings(scene: Scene, obj: Object) -> Iterator[str]:
     if obj.supple.triangulate and not _triangulates(obj):
         cure = "Turn Triangulate off, or move that modifier above."
         yield f'"{obj.name_full}" cannot be triangulated with a Multires or Soft Body below the simulation. {cure}'
-    risk = "A render whose mesh differs from the viewport's will not show the bake."
-    for modifier in above(obj):
+    risk, feeding = "A render whose mesh differs from the viewport's will not show the bake.", above(obj)
+    for modifier in _below(obj):
+        if modifier.type == "MIRROR" and modifier.show_viewport and modifier not in feeding:
+            cause = "so only one side is simulated, and its mirror image touches nothing"
+            yield f'"{obj.name_full}" has "{modifier.name}" below the simulation, {cause}. Move it above.'
+    for modifier in feeding:
         where = f'"{obj.name_full}" has "{modifier.name}" above the simulation'
         if modifier.show_viewport != modifier.show_render:
             place = "the viewport" if modifier.show_viewport else "renders"

@@ -1,7 +1,9 @@
 """The scene's frames, units and gravity, as the solver needs them."""
 
 import math
+from collections.abc import Iterator
 
+import bpy
 from bpy.types import Scene
 
 from ..errors import SuppleError
@@ -42,3 +44,16 @@ def gravity(scene: Scene) -> tuple[float, float, float]:
     if size and abs(math.log(size * scale / _EARTH)) < abs(math.log(size / _EARTH)):
         return x * scale, y * scale, z * scale
     return x, y, z
+
+
+def warnings(scene: Scene) -> Iterator[str]:
+    if not (animation := scene.animation_data):
+        return
+    curves, action = list(animation.drivers), animation.action
+    if action and bpy.app.version < (4, 4):
+        curves += action.fcurves
+    elif action:
+        bags = (bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags)
+        curves += (curve for bag in bags for curve in bag.fcurves)
+    if any(curve.data_path in ("gravity", "use_gravity") and not curve.mute for curve in curves):
+        yield f'"{scene.name}" has animated Gravity, but the whole bake uses that of its first frame. Remove the keys.'

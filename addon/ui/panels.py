@@ -57,6 +57,9 @@ class SUPPLE_PT_object(_PhysicsPanel):
         if settings.kind in groups.MATERIALS:
             for warning in stack.warnings(context.scene, obj):
                 _draw_text(self.layout, context, warning, "ERROR")
+            for modifier in stack.stray_rig(obj):
+                text = f'The next bake moves "{modifier.name}" above Supple. Use Pin to Last to keep it below.'
+                _draw_text(self.layout, context, text, "INFO")
 
 
 class _Subpanel(_PhysicsPanel):

@@ -40,6 +40,11 @@ def growing_collider():
     scenes.grow_at(floor, 10)
 
 
+def child_of_a_simulated_vertex():
+    middle = scenes.cloth("Bad", z=2).parent = add_object("Middle")
+    middle.parent, middle.parent_type = bpy.data.objects["Sheet"], "VERTEX"
+
+
 def marked(data, kind):
     add_object("Bad", data).supple.kind = kind
 
@@ -63,6 +68,8 @@ MISTAKES = {
     "cloth grows": (lambda: scenes.grow_at(scenes.cloth("Bad", z=2), 10), "72 vertices on frame 10.*move it below"),
     "collider grows": (growing_collider, "8 vertices on frame 10, but 4 on frame 1.*remove or apply"),
     "missing pin group": (assign("cloth", "supple.pin_group", "Gone"), 'no vertex group "Gone".*Create that group'),
+    "pin group is no weight": (assign("cloth", "supple.pin_group", "position"), 'no vertex group "position"'),
+    "vertex parent": (child_of_a_simulated_vertex, 'parented to vertices of "Sheet".*Parent it to the object'),
     "curve as cloth": (lambda: marked(bpy.data.curves.new("Bad", "CURVE"), "CLOTH"), "Convert"),
     "empty as collider": (lambda: marked(None, "COLLIDER"), "no surface. Set its Kind to None"),
     "flat flesh": (assign("cloth", "supple.kind", "FLESH"), "no inside"),
@@ -121,7 +128,7 @@ def test_an_unwritable_folder_is_named_and_a_missing_one_is_made(scene, blend):
     scenes.bake()
     files, played = scenes.snapshot(blend.parent), scenes.shown("Sheet")
     scene.supple.cache_directory = "//shot.blend/cache"
-    with pytest.raises(supple.SuppleError, match=r'Cannot write to ".*shot.blend.cache.*Set Cache'):
+    with pytest.raises(supple.SuppleError, match=r'Cannot write to ".*shot.blend.cache.*Set Cache.*"Scene"'):
         scenes.bake()
     assert scenes.snapshot(blend.parent) == files
     np.testing.assert_array_equal(scenes.shown("Sheet"), played)

@@ -1,6 +1,7 @@
 """The `supple` command. It runs in this process, except where the process itself is under test."""
 
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -91,6 +92,34 @@ def test_an_object_that_set_turns_to_cloth_plays_its_bake(blend, supple):
     assert drop_in(blend) > 0.1
 
 
+def test_a_set_that_changes_what_is_played_is_saved_into_a_file_that_was_baked(blend, supple):
+    scenes.cloth("Cape", z=1)
+    supple("bake", scenes.save(blend))
+    supple("bake", blend, "--set", "Sheet.triangulate=true")
+    assert scenes.played_without_supple(blend, "Sheet", 6)[1] == 50
+    supple("bake", blend, "--set", "Cape.state=OFF")
+    scenes.load(blend)
+    assert all(Path(file).exists() for file in bpy.utils.blend_paths(absolute=True) if file.endswith(".pc2"))
+    assert bpy.data.objects["Cape"].supple.state == "OFF"
+
+
+def test_a_rig_that_was_added_to_a_baked_file_is_saved_above_the_simulation(blend, supple):
+    scenes.bake()
+    bpy.data.objects["Sheet"].modifiers.new("Hook", "HOOK")
+    supple("bake", scenes.save(blend))
+    scenes.load(blend)
+    assert bpy.data.objects["Sheet"].modifiers.keys() == ["Hook", "Supple"]
+
+
+def test_dashes_and_spaces_in_paths_and_a_repeated_negative_range(blend, supple, monkeypatch):
+    monkeypatch.chdir(blend.parent)
+    blend.rename("-a shot.blend")
+    supple("export", "./-a shot.blend", "./-a job", "--frames", "1..2", "--frames", "-1..6")
+    assert json.loads(supple("solve", "--json", "--", "-a job").out.splitlines()[-1])["frames"] == 8
+    supple("attach", "--save-as=-b.blend", "--", "-a shot.blend", "-a job")
+    assert drop_in(blend.with_name("-b.blend"), 1) > 0.01
+
+
 def test_scene_chooses_the_scene(blend, supple):
     other = bpy.data.scenes.new("Short")
     other.collection.objects.link(bpy.data.objects["Sheet"].copy())
@@ -176,6 +205,14 @@ def test_export_solve_and_attach_equal_a_bake(blend, supple, tmp_path_factory):
     np.testing.assert_array_equal(scenes.motion("Sheet"), attached)
 
 
+def test_attach_warns_of_cloth_that_was_not_solved(blend, supple):
+    supple("export", blend, blend.parent / "job")
+    supple("solve", blend.parent / "job")
+    scenes.cloth("Cape", z=1)
+    assert '"Cape" was not simulated' in supple("attach", scenes.save(blend), blend.parent / "job").err
+    assert drop_in(blend) > 0.1
+
+
 def flip_a_face(_folder):
     bpy.data.objects["Sheet"].data.polygons[0].flip()
 
@@ -215,10 +252,12 @@ def test_a_refused_export_keeps_the_earlier_one(blend, supple):
 
 
 @contextmanager
-def endless_bake(blend):
+def endless_bake(blend, *words):
     """A bake in a process of its own, once it has finished some frames. Gives the process and its cache."""
-    words = [*COMMAND, "bake", blend, "--frames", "1..1000000"]
-    with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+    words = [*COMMAND, *(words or ("bake", blend, "--frames", "1..1000000"))]
+    with subprocess.Popen(
+        words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, start_new_session=True
+    ) as process:
         try:
             cache = scenes.until(lambda: next(blend.parent.rglob("*.pc2"), None) or process.poll())
             assert process.poll() is None, process.communicate()[1]
@@ -238,6 +277,19 @@ def test_a_signal_stops_the_bake_and_keeps_its_frames(blend, number, status):
     assert process.returncode == status
     assert pc2.playable_frames(cache) > 3
     assert blend.read_bytes() == saved
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+def test_a_signal_to_the_whole_job_is_a_stop_and_not_a_failure(blend, supple):
+    job = blend.parent / "job"
+    supple("export", blend, job, "--frames", "1..1000")
+    shot = json.loads((job / "shot.json").read_text())
+    (job / "shot.json").write_text(json.dumps({**shot, "steps_per_second": 24_000}))  # Slow, yet quick to export
+    with endless_bake(blend, "solve", job) as (process, cache):
+        os.killpg(process.pid, signal.SIGTERM)  # As `timeout` and Slurm do
+        assert "Stopped" in process.communicate(timeout=scenes.HUNG_SECONDS)[1]
+    assert process.returncode == 143
+    assert pc2.playable_frames(cache) > 3
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's process table")

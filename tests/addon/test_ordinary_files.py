@@ -1,5 +1,7 @@
 """Transforms, units, timing, polygons and names that differ from the defaults and must not matter."""
 
+from pathlib import Path
+
 import bpy
 import numpy as np
 import pytest
@@ -7,6 +9,8 @@ from mathutils import Euler, Matrix
 
 import meshes
 from stage import add_hook, add_mesh, add_object
+from supple.scene import nodes
+from supple.takes import pc2
 
 from . import scenes
 
@@ -103,7 +107,26 @@ def lift_by_parent(sheet):
     scenes.key(sheet.parent, "location", {1: 0, 12: 0.3}, index=2)
 
 
-@pytest.mark.parametrize("lift", [lift_by_hook, lift_by_shape_key, lift_by_parent])
+def lift_by_nodes(sheet):
+    build = nodes.depending_on([])
+    source, output = (next(node for node in build.nodes if node.type == end) for end in ("GROUP_INPUT", "GROUP_OUTPUT"))
+    move = nodes.add_node(build, "GeometryNodeSetPosition", {"Geometry": source.outputs[0]})
+    build.links.new(move.outputs[0], output.inputs[0])
+    scenes.key(move.inputs["Offset"], "default_value", {1: 0, 12: 0.3}, index=2)
+    sheet.modifiers.new("Nodes", "NODES").node_group = build
+
+
+def lift_by_mesh_cache(sheet):
+    path = Path(bpy.app.tempdir) / "lift.pc2"
+    path.unlink(missing_ok=True)
+    writer = pc2.Writer(path, 36, 1)
+    for height in np.linspace(0, 0.3, 12):
+        writer.append(SHEET.moved(0, 0, height).points)
+    cache = sheet.modifiers.new("Theirs", "MESH_CACHE")
+    cache.cache_format, cache.filepath, cache.frame_start = "PC2", str(path), 1
+
+
+@pytest.mark.parametrize("lift", [lift_by_hook, lift_by_shape_key, lift_by_parent, lift_by_nodes, lift_by_mesh_cache])
 def test_a_pin_follows_whatever_moves_it(scene, lift):
     scene.frame_end = 12
     sheet = add_mesh("Sheet", SHEET)

@@ -142,3 +142,14 @@ def test_the_solver_stays_out_of_blenders_process():
     bake = start()
     assert "solver_baseline" in Path(f"/proc/{bake.worker_pid}/maps").read_text()
     assert "solver_baseline" not in Path("/proc/self/maps").read_text()
+
+
+@pytest.mark.parametrize("go_back", [bpy.ops.supple.discard_unfinished, lambda: None])
+def test_the_last_take_keeps_its_timing_after_a_stopped_bake_that_began_elsewhere(scene, blend, go_back):
+    scenes.bake()
+    before = scenes.shown("Sheet", 4)
+    scene.frame_start = 2
+    start().stop()
+    go_back()
+    scenes.load(scenes.save(blend))
+    np.testing.assert_array_equal(scenes.shown("Sheet", 4), before)

@@ -7,8 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import meshes
+import supple
 from readback import evaluated
-from stage import add_hook, add_mesh
+from stage import add_armature, add_hook, add_mesh, add_object, skin
 from supple.api import exchange
 from supple.scene import nodes
 from supple.shot import description
@@ -42,6 +43,130 @@ def test_solidify_thickens_simulated_cloth_but_gives_flesh_its_inside(kind, plac
     sheet.modifiers.new("Solidify", "SOLIDIFY")
     sheet.supple.kind = kind
     assert order(sheet).index("Supple") == place
+
+
+def hooked(sheet):
+    scenes.key(add_hook(sheet, "Hook", (0, 0, 0), np.ones(36)), "location", {1: 0, 6: 0.1}, index=2)
+
+
+def skinned(sheet):
+    rig = add_armature("Rig", [("Bone", None, (0, 0, 0), (0, 1, 0))])
+    skin(sheet, rig, {"Bone": np.ones(36)})
+    scenes.key(rig.pose.bones["Bone"], "location", {1: 0, 6: 0.1}, index=2)
+
+
+def bound(sheet):
+    body = add_mesh("Body", meshes.sheet(1, 2).moved(0, 0, -0.1))
+    body.shape_key_add(name="Basis")
+    raised = body.shape_key_add(name="Raised")
+    for point in raised.data:
+        point.co.z += 0.1
+    scenes.key(raised, "value", {1: 0, 6: 1})
+    bpy.context.scene.frame_set(1)
+    sheet.modifiers.new("Bound", "SURFACE_DEFORM").target = body
+    with bpy.context.temp_override(object=sheet):
+        bpy.ops.object.surfacedeform_bind(modifier="Bound")
+
+
+@pytest.mark.parametrize("triangulate", [False, True])
+@pytest.mark.parametrize("rig", [hooked, skinned, bound])
+def test_a_rig_that_is_added_after_the_kind_moves_the_pins_once(rig, triangulate):
+    def bake(kind_at_first):
+        scenes.reset()
+        sheet = scenes.part("Sheet", meshes.sheet(0.4, 6), kind_at_first)
+        rig(sheet)
+        sheet.supple.kind, sheet.supple.triangulate = "CLOTH", triangulate
+        scenes.pin(sheet, np.arange(36) < 6)
+        assert scenes.bake().warnings == []
+        return scenes.motion(sheet)
+
+    late, early = bake("CLOTH"), bake("NONE")
+    np.testing.assert_allclose(late[-1, :6, 2], 0.1, atol=1e-5)
+    np.testing.assert_array_equal(late, early)
+
+
+@pytest.mark.parametrize(
+    ("added", "expected"),
+    [
+        ("SUBSURF SOLIDIFY ARMATURE HOOK", "ARMATURE HOOK Supple SUBSURF SOLIDIFY"),
+        ("MIRROR ARMATURE SUBSURF", "MIRROR ARMATURE Supple SUBSURF"),
+        ("MULTIRES HOOK", "HOOK Supple MULTIRES"),
+        ("SMOOTH MESH_DEFORM LATTICE", "SMOOTH MESH_DEFORM Supple LATTICE"),
+    ],
+)
+def test_a_rig_moves_up_with_only_what_it_needs(added, expected):
+    sheet = scenes.cloth(side=3)
+    sheet.location.x = 1
+    for kind in added.split():
+        modifier = sheet.modifiers.new(kind, kind)
+        if kind == "MIRROR":
+            modifier.mirror_object = scenes.floor(-5)
+    assert scenes.bake().warnings == []
+    assert order(sheet) == expected.split()
+    assert scenes.drop(sheet) > 0.1
+
+
+def test_a_rig_that_was_under_solidify_feeds_the_cloth():
+    sheet = add_mesh("Sheet", meshes.sheet(0.4, 6))
+    sheet.modifiers.new("Solidify", "SOLIDIFY")
+    skinned(sheet)
+    sheet.supple.kind = "CLOTH"
+    scenes.pin(sheet, np.arange(36) < 6)
+    assert scenes.bake().elements == {"Sheet": 50}
+    np.testing.assert_allclose(scenes.shown(sheet)[:6, 2], 0.1, atol=1e-5)
+
+
+def test_a_hook_that_touches_up_a_bake_survives_a_save_and_with_pin_to_last_a_bake(blend):
+    scenes.bake()
+    sheet, plain = bpy.data.objects["Sheet"], scenes.drop("Sheet")
+    hooked(sheet)
+    scenes.save(blend)
+    assert scenes.drop(sheet) == pytest.approx(plain - 0.1, abs=1e-5)
+    sheet.modifiers["Hook"].use_pin_to_last = True
+    scenes.bake()
+    assert scenes.drop(sheet) == pytest.approx(plain - 0.1, abs=1e-5)
+
+
+def override_of(library):
+    scene = scenes.reset()
+    with bpy.data.libraries.load(str(library), link=True) as (_, wanted):
+        wanted.objects = ["Sheet"]
+    sheet = wanted.objects[0].override_create()
+    scene.collection.objects.link(sheet)
+    sheet.name = "Override"
+    return sheet
+
+
+@pytest.mark.parametrize("in_library", [True, False])
+def test_a_late_rig_on_a_linked_character_is_still_right_after_reloading(blend, in_library):
+    sheet = bpy.data.objects["Sheet"]
+    scenes.pin(sheet, np.arange(36) < 6)
+    hooked(sheet)
+    if not in_library:
+        sheet.modifiers.remove(sheet.modifiers["Hook"])
+    sheet = override_of(scenes.save(blend))
+    if not in_library:
+        hook = sheet.modifiers.new("Hook", "HOOK")
+        hook.object, hook.vertex_group = add_object("Handle"), "Hook"
+        scenes.key(hook.object, "location", {1: 0, 6: 0.1}, index=2)
+    scenes.bake()
+    scenes.load(scenes.save(blend.with_name("linked.blend")))
+    np.testing.assert_allclose(scenes.shown("Override")[:6, 2], 0.1, atol=1e-5)
+    assert order(bpy.data.objects["Override"]) == ["Hook", "Supple"]
+
+
+def test_a_rig_that_the_library_holds_below_the_simulation_is_refused(blend):
+    scenes.bake()
+    hooked(bpy.data.objects["Sheet"])
+    override_of(scenes.save(blend))
+    with pytest.raises(supple.SuppleError, match=r'"Override" has "Hook" below the simulation.*in the library'):
+        scenes.bake()
+
+
+def test_a_mirror_below_the_simulation_is_warned_of():
+    scenes.cloth().modifiers.new("Mirror", "MIRROR")
+    (warning,) = scenes.bake(2).warnings
+    assert '"Sheet" has "Mirror" below the simulation, so only one side is simulated' in warning
 
 
 def surface_data(obj):
@@ -168,3 +293,25 @@ def test_the_triangulator_splits_any_face_as_blender_does(seed):
     blenders = evaluated(obj).triangles
     obj.modifiers.new("Triangles", "NODES").node_group = nodes.triangulator()
     assert as_set(evaluated(obj).triangles) == as_set(blenders)
+
+
+@pytest.mark.parametrize("kind_in_library", ["NONE", "CLOTH"])
+def test_an_override_removes_its_own_modifiers_and_only_hides_the_librarys(blend, kind_in_library):
+    sheet = bpy.data.objects["Sheet"]
+    sheet.supple.triangulate = True
+    scenes.bake()
+    sheet.supple.kind = kind_in_library
+    settings = override_of(scenes.save(blend)).supple
+    settings.kind = "CLOTH"
+    scenes.bake()
+    settings.triangulate = False
+    scenes.load(shot := scenes.save(blend.with_name("linked.blend")))
+    sheet = bpy.data.objects["Override"]
+    assert len(sheet.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.polygons) == 25
+    assert scenes.drop(sheet) > 0.1
+
+    sheet.supple.kind = "NONE"
+    scenes.load(scenes.save(shot))
+
+    assert scenes.drop("Override") == 0
+    assert bool(order(bpy.data.objects["Override"])) == (kind_in_library == "CLOTH")

@@ -118,6 +118,31 @@ def test_a_renamed_object_leaves_no_file_behind(blend):
     assert list(blend.parent.rglob("*.pc2")) == [scenes.cache_path("Cape")]
 
 
+def test_a_copy_that_was_off_does_not_play_the_originals_next_bake(scene, blend):
+    scenes.bake()
+    twin = bpy.data.objects["Sheet"].copy()
+    scene.collection.objects.link(twin)
+    twin.supple.state = "OFF"
+    scenes.bake()
+    twin.supple.state = "SIMULATE"
+    assert (scenes.drop(twin), status.of(twin).text) == (0, "Not baked")
+
+
+def test_save_as_leaves_a_hidden_bake_hidden(blend):
+    scenes.bake()
+    bpy.data.objects["Sheet"].modifiers["Supple"].show_viewport = False
+    scenes.load(scenes.save(blend.with_name("copy.blend")))
+    assert scenes.drop("Sheet") == 0
+    assert scenes.cache_path("Sheet").parents[2].name.startswith("copy-")
+
+
+def test_an_object_in_two_scenes_is_warned_of_when_it_loses_the_others_bake(scene, blend):
+    other = scene.copy()
+    assert scenes.bake(2).warnings == scenes.bake().warnings == []
+    (warning,) = supple.bake(other).warnings
+    assert warning.startswith('"Sheet" is in "Scene" too')
+
+
 def copy_of_scene():
     other = bpy.data.scenes.new("Other")
     twin = bpy.data.objects["Sheet"].copy()
