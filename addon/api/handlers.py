@@ -44,17 +44,21 @@ def _before_save(filepath: str) -> None:
                 continue
             if path.parent not in folders:
                 folders[path.parent] = _folder_to_save(scene, path.parent, old, new)
-            saved = folders[path.parent] / path.name
+            name = path.name if _is_growing(path.parent) else showing.finished_file(obj, path).name
+            saved = folders[path.parent] / name
             if saved != path and (before := playback.current(obj)):
                 _changes[obj] = _Change(scene, before, saved, Take.of(saved.parent) != Take.of(path.parent))
                 other_bake = saved.parent if saved.parent.name != path.parent.name else None
                 showing.repoint(obj, locations.path_to_save(scene, saved, old, new), other_bake)
 
 
+def _is_growing(folder: Path) -> bool:
+    return any(bake.folder == folder for bake in baking.running.values())
+
+
 def _folder_to_save(scene: Scene, played: Path, old: Path | None, new: Path) -> Path:
     take = Take.of(played)
-    growing = any(bake.folder == played for bake in baking.running.values())
-    folder = take.folder if take.finished or growing else played
+    folder = take.folder if take.finished or _is_growing(played) else played
     if new == old or not locations.belongs_to(old, take):
         return folder
     try:

@@ -41,6 +41,8 @@ def show(scene: Scene, shot: Shot, folder: Path, objects: Mapping[str, Object] |
     for obj, path in files.items():
         playback.play(obj, _playback(locations.stored_path(scene, path, locations.open_file()), shot))
         stack.lift_rig(obj)
+        if Take.of(folder).folder == folder:
+            obj.supple.file_in_take = path.name
 
 
 def shows(scene: Scene, shot: Shot, folder: Path) -> bool:
@@ -71,9 +73,15 @@ def repoint(obj: Object, filepath: str, other_bake: Path | None = None) -> None:
     playback.point(obj, replace(played, filepath=filepath))
 
 
+def finished_file(obj: Object, played: Path) -> Path:
+    """The object's cache in the take. It has another name if the object was renamed before a bake that stopped."""
+    folder = Take.of(played.parent).folder
+    same, earlier = folder / played.name, folder / obj.supple.file_in_take
+    return earlier if played.parent != folder and not same.exists() and earlier.is_file() else same
+
+
 def fall_back_to_takes(scene: Scene) -> None:
     """Leave any unfinished folder that is gone for the take that it was meant to become."""
     for obj, path in playback.cache_files(scene.objects):
-        finished = Take.of(path.parent).folder / path.name
-        if not path.exists() and finished.exists():
+        if not path.exists() and (finished := finished_file(obj, path)).exists():
             repoint(obj, locations.stored_path(scene, finished, locations.open_file()), finished.parent)

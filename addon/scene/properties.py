@@ -137,6 +137,7 @@ _NESTED = {group.title.lower(): _property_group(group) for group in (groups.CONT
 _OBJECT = _property_group(
     groups.OBJECT,
     modifier_uid=props.IntProperty(options={"HIDDEN"}, **_OVERRIDABLE),
+    file_in_take=props.StringProperty(options={"HIDDEN"}, **_OVERRIDABLE),
     **{name: _pointer(cls) for name, cls in _NESTED.items()},
 )
 _SCENE = _property_group(groups.SCENE)

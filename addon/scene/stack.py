@@ -199,6 +199,8 @@ def warnings(scene: Scene, obj: Object) -> Iterator[str]:
             yield f"{where}, enabled only in {place}. {risk} Enable it in both or neither, or move it below."
         elif modifier.show_viewport and modifier.type in ("CLOTH", "SOFT_BODY"):
             yield f"{where}, so Blender's own simulation runs first. Remove it, unless you meant to stack the two."
+        elif modifier.show_viewport and modifier.type == "SOLIDIFY" and obj.supple.kind == "CLOTH":
+            yield f"{where}, so each of its two skins is simulated as cloth. Move it below."
         elif modifier.show_viewport and (levels := _levels(scene, modifier))[0] != levels[1]:
             cure = "Make the levels equal" + " (Simplify limits them)" * scene.render.use_simplify
             cause = f"at level {levels[0]} in the viewport and {levels[1]} in renders"

@@ -144,12 +144,16 @@ def test_the_solver_stays_out_of_blenders_process():
     assert "solver_baseline" not in Path("/proc/self/maps").read_text()
 
 
-@pytest.mark.parametrize("go_back", [bpy.ops.supple.discard_unfinished, lambda: None])
-def test_the_last_take_keeps_its_timing_after_a_stopped_bake_that_began_elsewhere(scene, blend, go_back):
+@pytest.mark.parametrize("discard", [True, False])
+@pytest.mark.parametrize("name_in_take", ["Sheet", "Old name"])
+def test_the_last_take_plays_as_it_did_after_a_stopped_bake_with_another_start(scene, blend, name_in_take, discard):
+    sheet = bpy.data.objects["Sheet"]
+    sheet.name = name_in_take
     scenes.bake()
-    before = scenes.shown("Sheet", 4)
-    scene.frame_start = 2
+    before = scenes.shown(sheet, 4)
+    sheet.name, scene.frame_start = "Sheet", 2
     start().stop()
-    go_back()
+    if discard:
+        bpy.ops.supple.discard_unfinished()
     scenes.load(scenes.save(blend))
     np.testing.assert_array_equal(scenes.shown("Sheet", 4), before)

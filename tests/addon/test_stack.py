@@ -45,6 +45,14 @@ def test_solidify_thickens_simulated_cloth_but_gives_flesh_its_inside(kind, plac
     assert order(sheet).index("Supple") == place
 
 
+def test_flesh_that_becomes_cloth_is_warned_of_its_solidify():
+    sheet = add_mesh("Sheet", meshes.sheet(1, 3))
+    sheet.modifiers.new("Solidify", "SOLIDIFY")
+    sheet.supple.kind = "FLESH"
+    sheet.supple.kind = "CLOTH"
+    assert '"Solidify" above the simulation, so each of its two skins' in scenes.bake(2).warnings[0]
+
+
 def hooked(sheet):
     scenes.key(add_hook(sheet, "Hook", (0, 0, 0), np.ones(36)), "location", {1: 0, 6: 0.1}, index=2)
 
