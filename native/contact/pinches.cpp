@@ -9,50 +9,44 @@ namespace {
 /// A contact between a collider and something simulated.
 struct Press {
     const Contact* contact;
-    Point place;       // On the simulated side, when the step began
-    Float4 direction;  // In which the collider pushes
-    Float4 travel;     // Of the collider's side
-    float free_share;  // Of the simulated side
-    float area;        // m² of the collider's vertices
-    bool proven;       // It carries a great load, or any in a pinch that is already there
+    Point place{};         // On the simulated side, when the step began
+    Float4 direction;      // In which the collider pushes
+    Float4 travel{};       // Of the collider's side
+    float depth;           // m by which the candidate is too close
+    float free_share = 0;  // Of the simulated side
+    float area = 0;        // m² of the collider's vertices
+    bool overloaded;       // Some kilopascals on ordinary cloth
+    bool lasting = false;  // It carries a load in a pinch that is already there
 
-    static Press of(const Contact& contact, const Surface& surface, const std::vector<float>& springs, double seconds) {
-        const bool first = surface.is_collider(contact.vertices[0]);
-        Press press{&contact,
-                    {},
-                    first ? -contact.normal : contact.normal,
-                    {},
-                    0,
-                    0,
-                    contact.force > 16 * base_penalty(contact, surface, seconds) * contact.thickness};
+    Press(const Contact& pair, const Surface& surface, const std::vector<float>& springs, double seconds)
+        : contact(&pair),
+          direction(surface.is_collider(pair.vertices[0]) ? -pair.normal : pair.normal),
+          depth(-pair.gap(pair.travel(surface.move))),
+          overloaded(pair.start_gap < 0 && pair.force > 16 * base_penalty(pair, surface, seconds) * pair.thickness) {
         for (int k = 0; k < 4; ++k) {
-            const int vertex = contact.vertices[k];
-            const float share = std::abs(contact.weights[k]);
+            const int vertex = pair.vertices[k];
+            const float share = std::abs(pair.weights[k]);
             if (surface.is_collider(vertex)) {
-                press.travel += share * surface.move[vertex];
-                press.proven |= contact.force > 0 && springs[vertex] > 0;
-                press.area += share * surface.area[vertex];
+                travel += share * surface.move[vertex];
+                lasting |= pair.force > 0 && springs[vertex] > 0;
+                area += share * surface.area[vertex];
             } else {
-                press.place += share * surface.start[vertex];
-                press.free_share += surface.held[vertex] == 0 ? share : 0;
+                place += share * surface.start[vertex];
+                free_share += surface.held[vertex] == 0 ? share : 0;
             }
         }
-        return press;
     }
-
-    /// m by which the candidate is too close.
-    [[nodiscard]] float depth(const Surface& surface) const { return -contact->gap(contact->travel(surface.move)); }
 
     /// m of room that the two colliders take from what is between them, or 0. That is a few layers at most. Cloth round
     /// a thin collider is pushed apart instead, and cloth that runs into a wedge can go back.
     [[nodiscard]] float squeeze(const Press& other, double reach) const {
         const Float4 between = narrow(other.place - place), axis = (direction - other.direction) / 2;
         const float gap = contact->thickness, apart = dot(between, axis), closing = dot(travel - other.travel, axis);
+        if (dot(direction, other.direction) > -0.5F || apart < -1.5F * gap || apart > 6 * gap || norm(between) > reach)
+            return 0;
+        if ((overloaded && other.overloaded) || lasting || other.lasting) return gap;
         const float taken = closing - contact->start_gap - other.contact->start_gap;
-        const bool facing =
-            dot(direction, other.direction) < -0.5F && apart > -1.5F * gap && apart < 6 * gap && norm(between) < reach;
-        if (facing && (proven || other.proven)) return gap;
-        return facing && closing > 0.02F * gap && taken > 0.5F * gap ? taken : 0;
+        return closing > 0.02F * gap && taken > 0.5F * gap ? taken : 0;
     }
 };
 
@@ -95,47 +89,49 @@ std::vector<PinchedVertex> find_pinches(Contacts& contacts, const Surface& surfa
     const auto over_presses = [&](auto visit) {
         return [&, visit](int list, auto& found) {
             if (!contacts.candidates().has_collider(list)) return;
-            for (const Contact& contact : contacts[list]) visit(Press::of(contact, surface, springs, seconds), found);
+            for (const Contact& contact : contacts[list]) {
+                // A plane that the step did not start in front of comes from a candidate that is deep in the collider.
+                if (contact.force > 0 && contact.start_gap > -contact.thickness)
+                    visit(Press(contact, surface, springs, seconds), found);
+            }
         };
     };
-    const auto is_deep = [&](const Press& press) {
-        return press.proven || (stuck && press.depth(surface) > 0.2F * press.contact->thickness);
+    const auto is_suspect = [&](const Press& press) {
+        return press.lasting || press.overloaded || (stuck && press.depth > 0.2F * press.contact->thickness);
     };
-    const std::vector<Press> squeezing =
-        parallel_collect<Press>(contacts.list_count(), over_presses([&](const Press& press, std::vector<Press>& found) {
-                                    if (is_deep(press)) found.push_back(press);
-                                }));
-    if (squeezing.empty()) return {};
+    const auto keep_suspects = [&](const Press& press, std::vector<Press>& found) {
+        if (is_suspect(press)) found.push_back(press);
+    };
+    const auto suspects = parallel_collect<Press>(contacts.list_count(), over_presses(keep_suspects));
+    if (suspects.empty()) return {};
     double reach = 0;
     for (const SurfacePart& part : surface.parts) {
         if (part.kind != PartKind::kCollider) reach = std::max({reach, part.median_edge, 12 * part.contact.radius()});
     }
-    const PressGrid grid(squeezing, reach);
+    const PressGrid grid(suspects, reach);
 
-    std::vector<PinchedVertex> shares = parallel_collect<PinchedVertex>(
-        contacts.list_count(), over_presses([&](const Press& press, std::vector<PinchedVertex>& found) {
-            const auto soften = [&](const Press& side, float depth) {
-                const Contact& contact = *side.contact;
-                const float stiffness =
-                    base_penalty(contact, surface, seconds) * contact.thickness / std::max(depth, contact.thickness);
-                for (int k = 0; k < 4; ++k) {
-                    if (surface.is_collider(contact.vertices[k]))
-                        found.push_back({contact.vertices[k], std::abs(contact.weights[k]) * stiffness});
-                }
-            };
-            if (press.free_share < 0.35F && is_deep(press)) return soften(press, press.depth(surface));
-            float depth = 0;
-            const Press* deepest = nullptr;
-            grid.for_each_near(press.place, [&](int i) {
-                const float squeeze = press.squeeze(squeezing[i], reach);
-                if (squeeze > depth) deepest = &squeezing[i];
-                depth = std::max(depth, squeeze);
-            });
-            if (deepest == nullptr) return;
-            // A much coarser side stays firm: a dent in a floor would be felt far away.
-            if (press.area < 10 * deepest->area) soften(press, depth);
-            if (!is_deep(press) && deepest->area < 10 * press.area) soften(*deepest, depth);
-        }));
+    const auto share_out = [&](const Press& press, std::vector<PinchedVertex>& found) {
+        const auto soften = [&](const Contact& contact, float depth) {
+            const float stiffness = base_penalty(contact, surface, seconds) / std::max(depth / contact.thickness, 1.F);
+            for (int k = 0; k < 4; ++k) {
+                if (surface.is_collider(contact.vertices[k]))
+                    found.push_back({contact.vertices[k], std::abs(contact.weights[k]) * stiffness});
+            }
+        };
+        if (press.free_share < 0.35F && is_suspect(press)) return soften(*press.contact, press.depth);
+        float depth = 0;
+        const Press* other = nullptr;
+        grid.for_each_near(press.place, [&](int i) {
+            const float squeeze = press.squeeze(suspects[i], reach);
+            if (squeeze > depth) other = &suspects[i];
+            depth = std::max(depth, squeeze);
+        });
+        if (other == nullptr) return;
+        // A much coarser side stays firm: a dent in a floor would be felt far away.
+        if (press.area < 10 * other->area) soften(*press.contact, depth);
+        if (!is_suspect(press) && other->area < 10 * press.area) soften(*other->contact, depth);
+    };
+    auto shares = parallel_collect<PinchedVertex>(contacts.list_count(), over_presses(share_out));
 
     std::ranges::stable_sort(shares, {}, &PinchedVertex::vertex);
     std::vector<PinchedVertex> pinched;

@@ -127,12 +127,14 @@ public:
         });
     }
 
-    /// The piece that has an occupied voxel.
+    /// The piece that has a voxel, or -1.
     [[nodiscard]] int holding(const GridIndex& voxel) const {
         const int bit = flat_index({4, 4, 4}, {voxel[0] % 4, voxel[1] % 4, voxel[2] % 4});
-        int piece = first_[flat_index(size_, {voxel[0] / 4, voxel[1] / 4, voxel[2] / 4})];
-        while ((all[piece].voxels >> bit & 1) == 0) ++piece;
-        return piece;
+        const GridIndex box{voxel[0] / 4, voxel[1] / 4, voxel[2] / 4};
+        for (int piece = first_[flat_index(size_, box)]; piece < count_of(all) && all[piece].box == box; ++piece) {
+            if ((all[piece].voxels >> bit & 1) != 0) return piece;
+        }
+        return -1;
     }
 
     /// Corner c of piece p is item 8 p + c. Pieces share a face's corners where material passes through it.
@@ -185,6 +187,27 @@ Embedding embed(const Lattice& lattice, int piece, const Point& point) {
         }
     }
     return best;
+}
+
+/// Points about one spacing apart, in rows along the triangle's shortest side. None if the triangle is small.
+std::vector<FacePoint> spread_over(const Mesh& mesh, Triangle triangle, double spacing) {
+    const auto side = [&](int k) {
+        return norm(mesh.points[triangle[(k + 1) % 3]] - mesh.points[triangle[(k + 2) % 3]]);
+    };
+    while (side(0) > min(side(1), side(2))) std::ranges::rotate(triangle, triangle.begin() + 1);
+    const double length = max(side(1), side(2)), area = norm(mesh.area_vector(triangle));
+    if (length < 2.5 * spacing) return {};
+    std::vector<FacePoint> points;
+    const int rows = static_cast<int>(std::ceil(1.5 * length / spacing));
+    for (int row = 0; row < rows; ++row) {
+        const double s = (row + 0.5) / rows;
+        const int columns = 1 + static_cast<int>(1.5 * s * side(0) / spacing);
+        for (int column = 0; column < columns; ++column) {
+            const double t = (column + 0.5) / columns;
+            points.push_back({triangle, {1 - s, s * (1 - t), s * t}, 2 * s * area / (rows * columns), Embedding{}});
+        }
+    }
+    return points;
 }
 
 void put_in_order(Lattice& lattice, int run) {
@@ -245,6 +268,18 @@ Lattice build_lattice(const Mesh& mesh, const Mat3<double>& axes, double spacing
     put_in_order(lattice, run);
     for (int i = 0; i < count_of(mesh.points); ++i) {
         lattice.embedding.push_back(embed(lattice, pieces.holding(voxels.nearest(scaled.points[i])), mesh.points[i]));
+    }
+    for (const Triangle& triangle : mesh.triangles) {
+        for (FacePoint point : spread_over(mesh, triangle, lattice.spacing)) {
+            const auto place_in = [&](const Mesh& copy) {
+                const auto [a, b, c] = point.triangle;
+                return Mat3<double>{copy.points[a], copy.points[b], copy.points[c]} * point.shares;
+            };
+            const int piece = pieces.holding(voxels.nearest(place_in(scaled)));
+            if (piece < 0) continue;
+            point.embedding = embed(lattice, piece, place_in(mesh));
+            lattice.face_points.push_back(point);
+        }
     }
     return lattice;
 }

@@ -13,12 +13,21 @@ struct Embedding {
     Float4 weights;  // Those that are zero come last
 };
 
+/// A point inside a face that spans several boxes.
+struct FacePoint {
+    Triangle triangle;
+    Point shares;  // Of the triangle's corners
+    double area;   // m² that it stands for
+    Embedding embedding;
+};
+
 struct Lattice {
     std::vector<Point> nodes;  // In `spatial_order`
     std::vector<Tetrahedron> tetrahedra;
     std::vector<double> filled;        // The share of each tetrahedron's box that is inside the mesh
     std::vector<Embedding> embedding;  // Of each of the mesh's vertices
-    double spacing;                    // m
+    std::vector<FacePoint> face_points;
+    double spacing;  // m
 
     [[nodiscard]] Mat3<double> edges(const Tetrahedron& tetrahedron) const;
 };

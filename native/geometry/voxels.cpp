@@ -94,7 +94,7 @@ void Voxels::touch(const Point& a, const Point& b, const Point& c) {
 /// Moves along one axis at a time, so that even a hair's voxels are joined by their faces.
 void Voxels::touch(const Point& a, const Point& b) {
     GridIndex at = nearest(a);
-    touched_[flat_index(size_, at)] = true;
+    touched_[flat_index(size_, at)] = touched_[flat_index(size_, nearest(b))] = true;
     for (int step = 1, steps = pieces(a, b); step <= steps; ++step) {
         const GridIndex next = nearest(a + static_cast<double>(step) / steps * (b - a));
         for (int axis = 0; axis < 3; ++axis) {

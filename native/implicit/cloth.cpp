@@ -17,7 +17,7 @@ namespace {
 /// A triangle resists compression about as much as bending resists a wrinkle of its size, so a fine mesh or a stiff
 /// sheet keeps all its stiffness. It always keeps enough to stand under the weight of some decimetres of itself.
 double wrinkling(const ClothSettings& cloth, double edge) {
-    constexpr double kPerBend = 200, kPerDensity = 30;  // 1, m²/s²
+    constexpr double kPerBend = 300, kPerDensity = 30;  // 1, m²/s²
     return 1 - min(1.0, max(kPerBend * cloth.bend / (edge * edge), kPerDensity * cloth.density) / cloth.youngs_modulus);
 }
 

@@ -3,6 +3,7 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "energies/face_ties.hpp"
 #include "energies/inertia.hpp"
 #include "energies/solid.hpp"
 #include "materials/neo_hookean.hpp"
@@ -47,6 +48,7 @@ void add_flesh(Model& model, const Mesh& mesh, const Lattice& lattice, const Fle
     auto& terms = model.bodies.emplace_back(Body{range, {}}).terms;
     terms.push_back(std::make_unique<Inertia>(range, environment.gravity));
     terms.push_back(make_solid(range, lattice, flesh));
+    if (!lattice.face_points.empty()) terms.push_back(std::make_unique<FaceTies>(range, lattice, flesh.youngs_modulus));
 
     Surface& surface = model.surface;
     const SurfacePart& part = surface.append(mesh, PartKind::kFlesh, contact, min(flesh.shrink, 1.0));

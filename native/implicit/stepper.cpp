@@ -51,6 +51,7 @@ void Stepper::settle(double seconds) {
         take(step, kMostSplits);
         parallel_each(0, model_.nodes.size(), [&](int node) { model_.nodes.stop(node); });
         history_is_smooth_ = false;
+        renew_exemptions();
         const auto still = [&](const Point& a, const Point& b) { return norm(a - b) < 0.02 * newton_.detail(); };
         if (std::ranges::equal(before, surface.start, still)) break;
     }
@@ -61,13 +62,17 @@ Statistics Stepper::advance(double start, double seconds, int count, const std::
     should_stop_ = should_stop;
     // Nothing that is only a cache outlives a frame, so a frame follows from the state before it alone.
     model_.surface.least_gap = output_rounding(model_.surface);
-    if (tangles_.any() && tangles_.exempt()) contacts_.forget(model_.surface);
+    renew_exemptions();
     contacts_.candidates().reset(model_.surface);
     newton_.forget_pattern();
     for (int i = 0; i < count; ++i) take({start + i * seconds, seconds}, kMostSplits);
     should_stop_ = nullptr;
     statistics_.charge(Stage::kOther);
     return statistics_;
+}
+
+void Stepper::renew_exemptions() {
+    if (tangles_.any() && tangles_.exempt()) contacts_.forget(model_.surface);
 }
 
 void Stepper::take(Step step, int splits) {

@@ -32,6 +32,7 @@ public:
 private:
     enum class Outcome : std::uint8_t { kDone, kTooHard, kBlownUp };
 
+    void renew_exemptions();
     /// Splits a step that fails in two, up to `splits` times.
     void take(Step step, int splits);
     void predict(const Step& step);

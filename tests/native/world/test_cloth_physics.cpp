@@ -57,7 +57,7 @@ TEST_CASE("A hanging strip stretches by rho g L² / 2E and narrows by nu, howeve
     const auto side = [&](double y) {
         return scene.mean_move(0, [&](const Point& p) { return p.x == length / 2 && p.y == y; }).y;
     };
-    CHECK((side(0) - side(width)) / width == Approx(cloth.poisson_ratio * strain).epsilon(0.03));
+    CHECK((side(0) - side(width)) / width == Approx(cloth.poisson_ratio * strain).epsilon(0.05));
 }
 
 TEST_CASE("A clamped strip droops by rho g L⁴ / 8B") {

@@ -50,6 +50,26 @@ TEST_CASE("A hanging bar stretches by rho g L² / 2E and narrows by nu") {
     CHECK((side(0) - side(kWidth)) / kWidth / strain == Approx(flesh.poisson_ratio).margin(0.01));
 }
 
+TEST_CASE("A mesh of eight vertices carries its loads over its faces, whatever the element size") {
+    const FleshSettings flesh{
+        .youngs_modulus = 1e6, .poisson_ratio = 0.1, .element_size = GENERATE(0.0, 0.025, 0.0125)};
+    Scene hanging({.environment = {.gravity = {kGravity, 0, 0}}});
+    hanging.flesh(box({kLength, kWidth, kWidth}, {1, 1, 1}), flesh,
+                  {.pins = [](const Point& p, double) { return p.x == 0; }});
+    hanging.run(18);
+    CHECK(hanging.mean_move(0, at_tip).x ==
+          Approx(flesh.density * kGravity * kLength * kLength / (2 * flesh.youngs_modulus)).epsilon(0.05));
+
+    const Mesh cube = moved(box({2, 2, 2}, {1, 1, 1}), {0, 0, 0.5});
+    Scene dropped;
+    dropped.flesh(cube, {.element_size = 20 * flesh.element_size});
+    dropped.floor();
+    for (int frame = 0; frame < 24; ++frame) {
+        REQUIRE(dropped.run_counting_crossings(1) == 0);
+        REQUIRE(volume({dropped.points(0), cube.triangles}) == Approx(volume(cube)).epsilon(0.1));
+    }
+}
+
 TEST_CASE("A cantilever's sag converges to 1.5 rho g L⁴ / E t²") {
     const auto [across, tolerance] = GENERATE(table<int, double>({{4, 0.17}, {8, 0.06}}));
     const FleshSettings flesh{.youngs_modulus = 5e7, .poisson_ratio = 0, .stiffness_damping = 0.02};
