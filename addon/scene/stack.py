@@ -47,7 +47,8 @@ def ours(obj: Object) -> list[Modifier]:
 def is_playing(obj: Object) -> bool:
     """Whether the stack is as `lift_rig` and `arrange` leave it for an object that has a cache."""
     enabled = [modifier for modifier in ours(obj) if modifier.show_viewport and modifier.show_render]
-    return len(enabled) == 1 + len(_HELPERS) * _triangulates(obj) and not stray_rig(obj)
+    count, place = 1 + len(_HELPERS) * _triangulates(obj), _place(obj)
+    return len(enabled) == count and enabled == obj.modifiers[: place + 1][-count:] and not stray_rig(obj)
 
 
 def _place(obj: Object) -> int:

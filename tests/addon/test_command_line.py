@@ -111,6 +111,19 @@ def test_a_rig_that_was_added_to_a_baked_file_is_saved_above_the_simulation(blen
     assert bpy.data.objects["Sheet"].modifiers.keys() == ["Hook", "Supple"]
 
 
+def test_a_modifier_that_was_dragged_between_supples_own_still_plays_in_the_saved_file(blend, supple):
+    sheet = bpy.data.objects["Sheet"]
+    sheet.supple.triangulate = True
+    scenes.bake()
+    sheet.modifiers.new("Subdivision", "SUBSURF").render_levels = 1
+    sheet.modifiers.move(3, 2)
+    supple("bake", scenes.save(blend))
+    assert drop_in(blend) > 0.1
+    saved = blend.read_bytes()
+    supple("bake", blend)
+    assert blend.read_bytes() == saved
+
+
 def test_dashes_and_spaces_in_paths_and_a_repeated_negative_range(blend, supple, monkeypatch):
     monkeypatch.chdir(blend.parent)
     blend.rename("-a shot.blend")

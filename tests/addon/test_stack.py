@@ -96,7 +96,7 @@ def test_a_rig_that_is_added_after_the_kind_moves_the_pins_once(rig, triangulate
 @pytest.mark.parametrize(
     ("added", "expected"),
     [
-        ("SUBSURF SOLIDIFY ARMATURE HOOK", "ARMATURE HOOK Supple SUBSURF SOLIDIFY"),
+        ("HOOK SUBSURF SOLIDIFY ARMATURE", "HOOK ARMATURE Supple SUBSURF SOLIDIFY"),
         ("MIRROR ARMATURE SUBSURF", "MIRROR ARMATURE Supple SUBSURF"),
         ("MULTIRES HOOK", "HOOK Supple MULTIRES"),
         ("SMOOTH MESH_DEFORM LATTICE", "SMOOTH MESH_DEFORM Supple LATTICE"),
