@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstdlib>
 
 #include "math/parallel.hpp"
 
@@ -55,7 +54,7 @@ Candidates::Candidates(const Surface& surface) : simulated_(surface, false), col
     std::ranges::stable_sort(lists_, {},
                              [](const List& list) { return (list.branch + 0.5) / list.own->branch_count(); });
 
-    static const double kMargin = std::getenv("X_MARGIN") ? std::atof(std::getenv("X_MARGIN")) : 0.06;
+    constexpr double kMargin = 0.06;  // Of an edge
     for (const SurfacePart& part : surface.parts) {
         margins_.push_back(part.kind == PartKind::kCollider
                                ? 0

@@ -30,7 +30,7 @@ private:
     [[nodiscard]] std::vector<int> vertices_in_conflict(int part);
     /// Moves conflicting vertices along their directions until they are clear, and takes back each dent that fails.
     /// Returns how many vertices are left in conflict.
-    int retreat(int part, const std::vector<Point>& directions);
+    int retreat(int index, const std::vector<Point>& directions);
     /// Adds each neighbour of a flagged vertex for which `allowed` holds. Returns false if there was none.
     bool grow(std::vector<std::uint8_t>& flags, auto allowed) const;
 

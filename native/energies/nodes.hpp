@@ -31,6 +31,7 @@ struct Nodes {
     std::vector<Float4> move;  // m. The candidate, which may cross things.
     std::vector<Float4> last_move;
     std::vector<Float4> velocity, last_velocity;  // m/s
+    std::vector<float> usual_acceleration;  // m/s²: a fading maximum
     std::vector<float> mass;                      // kg; 0 for padding
 
     /// start + move as the sum of two floats, for the kernels.

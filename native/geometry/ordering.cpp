@@ -14,12 +14,15 @@ Point longest_direction(std::span<const Point> points, std::span<const int> cell
     for (const int i : cell) centre += points[i];
     centre = centre / static_cast<double>(cell.size());
     Mat3<double> spread{};
-    Point direction{};
+    Point widest{}, shortest{1e30, 0, 0};
     for (const int i : cell) {
-        const Point arm = points[i] - centre;
+        const Point arm = points[i] - centre, step = points[i] - points[cell[0]];
         spread += outer(arm, arm);
-        if (dot(arm, arm) > 1.001 * dot(direction, direction)) direction = arm;
+        if (dot(arm, arm) > 1.001 * dot(widest, widest)) widest = arm;
+        if (dot(step, step) > 0 && dot(step, step) < 0.999 * dot(shortest, shortest)) shortest = step;
     }
+    // A square cell has no such direction and keeps this one, which on a grid runs along its rows.
+    Point direction = unit(shortest) + 0.01 * unit(widest);
     for (int round = 0; round < 16; ++round) direction = unit(spread * unit(direction));
     return direction;
 }
@@ -51,7 +54,10 @@ std::vector<int> spatial_order(std::span<const Point> points, std::span<const in
         if (end - begin <= 4) continue;
         const std::span<int> cell = std::span(order).subspan(begin, end - begin);
         const Point direction = longest_direction(points, cell);
-        for (const int i : cell) height[i] = dot(direction, points[i]);
+        // Heights are rounded, so that the ties of a regular mesh fall alike in any units.
+        double span = 1e-30;
+        for (const int i : cell) span = max(span, abs(height[i] = dot(direction, points[i] - points[cell[0]])));
+        for (const int i : cell) height[i] = std::round(509 * height[i] / span + 0.137);
         const int place = split_place(begin, end, run);
         std::ranges::nth_element(cell, cell.begin() + (place - begin), {},
                                  [&](int i) { return std::pair(height[i], i); });

@@ -44,10 +44,14 @@ void add_cloth(Model& model, const Mesh& mesh, const Mat3<double>& axes, const s
     std::vector<double> masses = sheet.vertex_areas();
     for (double& mass : masses) mass = cloth.density * max(mass, 1e-4 * usual_area);
     const NodeRange range{model.nodes.append(mesh.points, masses), count_of(masses)};
+    // A stiff plate resists a point load over a time t by 8 sqrt(B rho) / t, whatever its mesh. This much of that
+    // makes the contact penalty a match for it.
+    const double plate_resistance = 100 * std::sqrt(cloth.bend * cloth.density);
     for (int i = 0; i < range.count; ++i) {
         const int node = range.first + i;
         model.embedding.push_back({{node, node, node, node}, Float4{1, 0, 0, 0}});
         model.pinned_mass.push_back(model.nodes.mass[node]);
+        model.surface.stiffness[part.first_vertex + i] = static_cast<float>(plate_resistance);
         // A vertex among tiny triangles brings its neighbours along when it is pushed.
         model.surface.mass[part.first_vertex + i] = static_cast<float>(max(masses[i], cloth.density * usual_area / 4));
     }

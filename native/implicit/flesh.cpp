@@ -50,6 +50,9 @@ void add_flesh(Model& model, const Mesh& mesh, const Lattice& lattice, const Fle
     terms.push_back(make_solid(range, lattice, flesh));
     if (!lattice.face_points.empty()) terms.push_back(std::make_unique<FaceTies>(range, lattice, flesh.youngs_modulus));
 
+    // The first-order terms of a neo-Hookean energy cancel, and leave their rounding.
+    model.energy_rounding += 2e-7 * flesh.youngs_modulus * std::accumulate(volumes.begin(), volumes.end(), 0.0);
+
     Surface& surface = model.surface;
     const SurfacePart& part = surface.append(mesh, PartKind::kFlesh, contact, min(flesh.shrink, 1.0));
     const double total_mass = std::accumulate(masses.begin(), masses.end(), 0.0);

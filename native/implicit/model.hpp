@@ -27,6 +27,7 @@ struct Model {
     std::vector<Body> bodies;
     std::vector<LimitedSheet> limited_sheets;
     Surface surface;
+    double energy_rounding = 0;  // J: changes of the potential that are smaller than this are noise
 
     // For each vertex of the surface:
     std::vector<Embedding> embedding;  // A collider's weights are all zero

@@ -3,8 +3,6 @@
 #include <limits>
 #include <utility>
 
-#include "implicit/knob.hpp"
-
 namespace supple {
 
 Newton::Newton(Model& model, Contacts& contacts, const Drives& drives)
@@ -13,6 +11,7 @@ Newton::Newton(Model& model, Contacts& contacts, const Drives& drives)
       drives_(drives),
       potential_(std::move(model.bodies), model.nodes.size(), system_),
       detail_(std::numeric_limits<double>::max()) {
+    for (const float mass : model.nodes.mass) mass_ += mass;
     for (const SurfacePart& part : model.surface.parts) {
         if (part.kind == PartKind::kCollider) continue;
         if (part.kind == PartKind::kFlesh) link_width_ = 16;
@@ -107,42 +106,46 @@ double Newton::move_along(float share, const Step& step) {
            contacts_.total([&](const Contact& contact, int) { return contact.respond(contact.travel(moves)).energy; });
 }
 
-double Newton::iterate(const Step& step, double reach, Statistics& statistics) {
-    constexpr int kMostHalvings = 7;
-    const double energy = assemble(step);
-    statistics.charge(Stage::kAssembly);
-    if (!std::isfinite(energy)) return energy;
-    solver_.prepare(system_);
-    statistics.charge(Stage::kPreconditioner);
-    statistics.linear_iterations +=
-        solver_.solve(system_, {.relative = KNOB(REL, 0.05), .metres = KNOB(ABS, 0.05) * detail_}, direction_);
-    ++statistics.newton_iterations;
-    const double furthest = std::sqrt(parallel_max(system_.patch_count(), [&](int patch) {
+double Newton::longest_move() const {
+    return std::sqrt(parallel_max(system_.patch_count(), [&](int patch) {
         float square = 0;
-        for (int node = patch * kPatchSize; node < (patch + 1) * kPatchSize; ++node) {
-            if (const float own = dot(direction_[node], direction_[node]); !(own <= square) && !std::isnan(square))
-                square = own;
-        }
+        for (int node = patch * kPatchSize; node < (patch + 1) * kPatchSize; ++node) square = std::max(square, dot(direction_[node], direction_[node]));
         return static_cast<double>(square);
     }));
-    statistics.charge(Stage::kLinearSolve);
-    if (!std::isfinite(furthest)) return furthest;
+}
 
-    // Over a tiny move the change of energy is lost in its rounding.
+Newton::Progress Newton::iterate(const Step& step, double reach, Statistics& statistics) {
+    constexpr int kMostHalvings = 7;
+    constexpr double kCalmEnergy = 1e-3;  // J/kg: that of 4.5 cm/s
+    const double energy = assemble(step);
+    statistics.charge(Stage::kAssembly);
+    if (!std::isfinite(energy)) return Progress::kFailed;
+    solver_.prepare(system_);
+    statistics.charge(Stage::kPreconditioner);
+    const auto [iterations, gain] = solver_.solve(system_, {.relative = 0.05, .metres = 0.05 * detail_}, direction_);
+    statistics.linear_iterations += iterations;
+    ++statistics.newton_iterations;
+    const double furthest = longest_move();
+    statistics.charge(Stage::kLinearSolve);
+
+    const double acceptable = energy + 1e-6 * abs(energy) + model_.energy_rounding;
     auto share = static_cast<float>(min(1.0, reach / (furthest + 1e-30)));
-    for (int halvings = 0; !(move_along(share, step) <= energy + 1e-6 * abs(energy)); ++halvings, share /= 2) {
-        if (halvings == kMostHalvings || share * furthest < 0.005 * detail_) break;
+    double reached = move_along(share, step);
+    for (int i = 0; i < kMostHalvings && !(reached <= acceptable) && share * furthest > 0.005 * detail_; ++i) {
+        share /= 2;
+        reached = move_along(share, step);
     }
-    if (KNOB(LOG, 0) > 0)
-        printf("   newton furthest %.5f share %.3f pcg %d contacts %d\n", furthest, share, statistics.linear_iterations,
-               contacts_.size());
+    if (!std::isfinite(reached)) return Progress::kFailed;
     potential_.accept(share);
     contacts_.total([&](Contact& contact, int) {
         contact.update_multipliers(contact.travel(model_.surface.move), share);
         return 0.0;
     });
     statistics.charge(Stage::kLineSearch);
-    return furthest;
+
+    // Energy that the step should have removed and did not would come back as motion.
+    const double unremoved = reached - (acceptable - gain);
+    return unremoved > kCalmEnergy * mass_ ? Progress::kRough : Progress::kCalm;
 }
 
 }  // namespace supple

@@ -12,12 +12,13 @@ namespace supple {
 
 class Newton {
 public:
+    enum class Progress : std::uint8_t { kCalm, kRough, kFailed };
+
     /// Takes the model's bodies.
     Newton(Model& model, Contacts& contacts, const Drives& drives);
 
-    /// Returns the furthest that the Newton step would move a node, in m. It is not finite if the iteration failed.
     /// No node moves further than `reach`.
-    double iterate(const Step& step, double reach, Statistics& statistics);
+    Progress iterate(const Step& step, double reach, Statistics& statistics);
 
     [[nodiscard]] Potential& potential() { return potential_; }
     /// m: the size of the smallest thing that matters, which scales the tolerances.
@@ -28,6 +29,7 @@ private:
     /// Both return the energy.
     double assemble(const Step& step);
     double move_along(float share, const Step& step);
+    [[nodiscard]] double longest_move() const;
     /// The unknowns are the nodes, and after them the released vertices of colliders.
     void list_unknowns();
     void add_vertex(int link, int vertex, float weight);
@@ -42,7 +44,7 @@ private:
     ConjugateGradient solver_;
     std::vector<Float4> before_, direction_;
     int link_width_ = 4;
-    double detail_;
+    double detail_, mass_ = 0;
 };
 
 }  // namespace supple

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "implicit/knob.hpp"
-
 namespace supple {
 namespace {
 
@@ -192,8 +190,6 @@ Repair::Result Repair::run(Contacts::Hits hits, const Step& step, bool may_yield
         }
         straining &= round + 1 < kStrainRounds && (excess == 0 || excess < 0.7 * last_excess);
         hits = contacts_.detect(model_.surface);
-        if (KNOB(LOG, 0) > 0)
-            printf("      round %d active %d hits %d over %.4f\n", round, count_of(active_), hits.count, excess);
         fewest = std::min(fewest, hits.count);
         if (hits.exploded || (hits.count > 2 * fewest + 20 && ++setbacks == 2)) break;
     }

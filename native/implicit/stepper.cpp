@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "implicit/knob.hpp"
-
 namespace supple {
 namespace {
 
@@ -123,7 +121,7 @@ Contacts::Hits Stepper::detect() {
 }
 
 Stepper::Outcome Stepper::solve(const Step& step, bool may_split) {
-    constexpr int kLeastIterations = 2, kFirmIterations = 5, kStrainIterations = 8, kMostIterations = 30;
+    constexpr int kLeastIterations = 2, kMostExtra = 10, kFirmIterations = 5, kStrainIterations = 8, kMostIterations = 30;
     constexpr double kLeftOver = 1e-3;
     Surface& surface = model_.surface;
     float fastest = 0;
@@ -133,17 +131,19 @@ Stepper::Outcome Stepper::solve(const Step& step, bool may_split) {
     // A limit that is already giving way is being forced to, and shorter steps would only cost time.
     const bool forced =
         std::ranges::any_of(model_.limited_sheets, [](const auto& sheet) { return sheet.limit->breach() > 0; });
-    if (KNOB(LOG, 0) > 0) printf("step %.4f h %.5f\n", step.start, step.seconds);
 
     if (detect().exploded) return Outcome::kBlownUp;
     double remaining = 1;  // The share of the safe state that is older than the candidates
-    for (int iteration = 1; iteration <= kMostIterations; ++iteration) {
+    for (int iteration = 1, extra = 0; iteration <= kMostIterations; ++iteration) {
         if (should_stop_ && should_stop_()) throw Stopped();
         drives_.release_pinched(contacts_, surface, step, iteration > kLeastIterations && remaining > kLeftOver);
-        if (!std::isfinite(newton_.iterate(step, reach, statistics_))) return Outcome::kBlownUp;
+        const Newton::Progress progress = newton_.iterate(step, reach, statistics_);
+        if (progress == Newton::Progress::kFailed) return Outcome::kBlownUp;
         const Contacts::Hits found = detect();
-        if (KNOB(LOG, 0) > 0) printf("   hits %d\n", found.count);
         if (found.exploded) return Outcome::kBlownUp;
+        // Stiff things need more iterations at a hard blow. They do not count toward giving up.
+        const bool again = progress == Newton::Progress::kRough && iteration == kLeastIterations && ++extra <= kMostExtra;
+        iteration -= static_cast<int>(again);
         if (iteration < kLeastIterations) continue;
 
         // These only matter if the step goes on, which means that the load is more than the penalties can carry.

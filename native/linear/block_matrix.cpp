@@ -13,7 +13,7 @@ Block transposed(const Block& a) {
 }  // namespace
 
 BlockMatrix::BlockMatrix(int node_count, const MatrixPattern& pattern)
-    : diagonal_(node_count), per_second_(node_count / kPatchSize, -1) {
+    : diagonal_(node_count), grounding_(node_count), per_second_(node_count / kPatchSize, -1) {
     using Entry = MatrixPattern::Entry;
     Lists<int> rows;
     rows.fill(node_count, [&](auto add) {
@@ -58,6 +58,7 @@ BlockMatrix::BlockMatrix(int node_count, const MatrixPattern& pattern)
 
 void BlockMatrix::resize(int node_count) {
     diagonal_.resize(node_count);
+    grounding_.resize(node_count);
     columns_.resize(node_count);
     scalars_.resize(node_count);
     per_second_.resize(node_count / kPatchSize);
@@ -73,7 +74,7 @@ void BlockMatrix::clear(int patch, float per_second) {
     const bool rescale = per_second_[patch] != per_second;
     per_second_[patch] = per_second;
     for (int row = patch * kPatchSize; row < (patch + 1) * kPatchSize; ++row) {
-        diagonal_[row] = {};
+        grounding_[row] = {};
         for (int i = columns_.offset(row + 1); i-- > columns_.offset(row) && mirror_[i] > i;) {
             blocks_[i] = Block::diagonal(value(block_constants_[i]));
         }
@@ -92,6 +93,7 @@ void BlockMatrix::complete(int patch) {
             if (mirror_[i] < i) blocks_[i] = transposed(blocks_[mirror_[i]]);
             sum += blocks_[i];
         }
+        diagonal_[row] = grounding_[row];
         diagonal_[row] += -1 * sum;
     }
 }

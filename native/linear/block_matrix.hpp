@@ -74,7 +74,7 @@ public:
         }
     }
     /// For terms that tie a node to the world.
-    void add_diagonal(int node, const Block& block) { diagonal_[node] += block; }
+    void add_diagonal(int node, const Block& block) { grounding_[node] += block; }
     /// Follows the assembly of every patch.
     void complete(int patch);
 
@@ -84,17 +84,18 @@ public:
     /// The entries that are only a multiple of the identity, stored as one number each.
     [[nodiscard]] std::span<const Scalar> scalars(int row) const { return scalars_[row]; }
 
+    /// Works on differences, so that the rounding of a stiff body's entries cannot outweigh its mass.
     [[nodiscard]] Float4 row_times(int row, const Float4* vector) const {
-        Float4 x = diagonal_[row] * vector[row], y{}, z{};
+        const Float4 own = vector[row];
+        Float4 x = grounding_[row] * own, y{}, z{}, far{};
         const Block* block = blocks(row);
         for (const int column : columns_[row]) {
-            const auto* entry = reinterpret_cast<const float*>(vector + column);  // Loads that broadcast are free.
-            x += (*block)[0] * entry[0];
-            y += (*block)[1] * entry[1];
-            z += (*block++)[2] * entry[2];
+            const Float4 change = vector[column] - own;
+            x += (*block)[0] * change[0];
+            y += (*block)[1] * change[1];
+            z += (*block++)[2] * change[2];
         }
-        Float4 far{};
-        for (const auto& [column, value] : scalars_[row]) far += value * vector[column];
+        for (const auto& [column, value] : scalars_[row]) far += value * (vector[column] - own);
         return (x + y) + (z + far);
     }
 
@@ -104,6 +105,7 @@ private:
     };
 
     std::vector<Block> diagonal_, blocks_;
+    std::vector<Block> grounding_;  // The part of the diagonal that ties a node to the world
     Lists<int> columns_;
     std::vector<int> mirror_;  // For each block, the one across the diagonal
     Lists<Scalar> scalars_;

@@ -82,7 +82,7 @@ double ConjugateGradient::multiply(System& system) {
     });
 }
 
-int ConjugateGradient::solve(System& system, const Tolerance& tolerance, std::vector<Float4>& step) {
+ConjugateGradient::Result ConjugateGradient::solve(System& system, const Tolerance& tolerance, std::vector<Float4>& step) {
     constexpr int kMostIterations = 100;
     step.resize(residual_.size());
     std::ranges::fill(coarse_product_, Pack(0));
@@ -97,20 +97,21 @@ int ConjugateGradient::solve(System& system, const Tolerance& tolerance, std::ve
     double size = advance(0, step);
     const double goal = tolerance.relative * tolerance.relative * size;
     turn(0);
-    int iterations = 0;
-    while (size > 0 && iterations < kMostIterations) {
+    Result result;
+    while (size > 0 && result.iterations < kMostIterations) {
         const double curvature = multiply(system);
         if (!(curvature > 0)) break;
         const double previous = size;
         size = advance(static_cast<float>(size / curvature), step);
-        ++iterations;
+        ++result.iterations;
+        result.gain += previous * previous / curvature / 2;
         if (turn(static_cast<float>(size / previous)) <= tolerance.metres && size <= goal) break;
     }
     // The coarse solve of the last residual is at hand. Adding it leaves no net force, so momentum is kept.
     parallel_for(count_of(clusters_), [&](int patch) {
         for_each_node(patch, [&](int i) { step[i] += coarse_.motion_of(i, coarse_motion_); });
     });
-    return iterations;
+    return result;
 }
 
 }  // namespace supple

@@ -17,10 +17,15 @@ public:
         double metres;    // Of its largest entry
     };
 
+    struct Result {
+        int iterations = 0;
+        double gain = 0;  // J by which the step lowers the quadratic model
+    };
+
     /// Completes the assembled matrix and builds the preconditioner.
     void prepare(System& system);
-    /// Sets `step` to the Newton step, and returns the number of iterations.
-    int solve(System& system, const Tolerance& tolerance, std::vector<Float4>& step);
+    /// Sets `step` to the Newton step.
+    Result solve(System& system, const Tolerance& tolerance, std::vector<Float4>& step);
 
     /// Makes later results independent of earlier systems.
     void forget_pattern() { coarse_.forget_pattern(); }

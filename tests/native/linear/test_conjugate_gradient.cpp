@@ -43,7 +43,7 @@ TEST_CASE("Conjugate gradients recover a known step through links and held nodes
     for (int node = 0; node < count; ++node)
         system.gradient[node] = -system.matrix.row_times(node, wanted.data()) - linked[node];
 
-    CHECK(solver.solve(system, {.relative = 1e-5, .metres = 1}, found) < 100);
+    CHECK(solver.solve(system, {.relative = 1e-5, .metres = 1}, found).iterations < 100);
     for (int node = 0; node < count; ++node) REQUIRE(norm(found[node] - wanted[node]) < 1e-5);
 }
 

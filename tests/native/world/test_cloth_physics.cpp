@@ -31,6 +31,17 @@ TEST_CASE("Cloth falls freely in a vacuum, at any frame rate") {
     CHECK(norm(scene.mean_move(0, everywhere) - Point{0, 0, -kGravity / 2}) < 1e-3);
 }
 
+TEST_CASE("A sheet as stiff as a board or as paper falls as fast, and lands") {
+    const ClothSettings cloth = GENERATE(ClothSettings{.bend = 10}, ClothSettings{.youngs_modulus = 1e6, .bend = 1e-3});
+    Scene scene(kVacuum);
+    scene.cloth(mapped(square(0.2, 20, 0), [](const Point& p) { return turned(p, {1, 2, 0}, 0.3) + Point{0, 0, 0.4}; }), cloth);
+    scene.floor();
+    scene.run(6);
+    CHECK(scene.mean_move(0, everywhere).z == Approx(-kGravity / 32).epsilon(0.005));
+    scene.run(18);
+    CHECK(Box::around(scene.points(0)).high.z < 0.01);
+}
+
 TEST_CASE("A level sheet reaches the terminal speed of its air drag") {
     const int detail = GENERATE(1, 2);
     Scene scene({.steps_per_second = 120.0 * detail * detail});

@@ -54,6 +54,36 @@ TEST_CASE("Surfaces rest at their mean thickness plus both offsets") {
     CHECK(scene.lowest(1) - scene.lowest(0) == Approx(0.0035).epsilon(0.05));
 }
 
+TEST_CASE("A sheet that slaps a floor does not bounce, whenever in a step it lands and however stiff it is") {
+    const double height = GENERATE(0.3, 0.305, 0.31, 0.315);
+    Scene scene(kVacuum);
+    scene.cloth(square(0.3, 10, height), {.bend = GENERATE(1e-5, 1.0)});
+    scene.floor();
+    scene.run(7);
+    for (int frame = 0; frame < 5; ++frame) {
+        REQUIRE(Box::around(scene.points(0)).high.z < 0.005);
+        scene.run(1);
+    }
+}
+
+TEST_CASE("Flesh that collides keeps its momentum") {
+    Scene scene(kWeightless);
+    scene.flesh(ball(0.1, 6), {.element_size = 0.04},
+                {.pins = [](const Point&, double t) { return t < 0.2; }, .motion = [](const Point& p, double t) { return p + Point{t, 0, 0}; }});
+    scene.flesh(ball(0.1, 6, {0.7, 0, 0}), {.element_size = 0.04});
+    const auto total_speed = [&] {
+        const double before = centre(scene.points(0)).x + centre(scene.points(1)).x;
+        scene.run(4);
+        return 6 * (centre(scene.points(0)).x + centre(scene.points(1)).x - before);
+    };
+    scene.run(7);
+    const double before = total_speed();
+    scene.run(12);
+    CHECK(before == Approx(1).epsilon(0.02));
+    CHECK(total_speed() == Approx(before).epsilon(0.03));
+    CHECK(centre(scene.points(1)).x > 0.9);
+}
+
 TEST_CASE("A sheet finer than its thickness does not push itself apart") {
     const Mesh mesh = square(0.03, 20, 0);
     Scene scene(kWeightless);
