@@ -1,5 +1,6 @@
-"""Time Supple beside Blender's Cloth on the shots of tests/shots. Each bake has a process and the machine to itself.
+"""Time Supple beside Blender's Cloth on the shots of tests/shots, and alone on scenes of tests/characters.
 
+Each bake has a process and the machine to itself.
 The exit status is 1 if a bake by Supple fails its audit, or if its bytes depend on the number of threads.
 """
 
@@ -10,40 +11,53 @@ import subprocess
 import sys
 from pathlib import Path
 
+from benchmark_characters import SCENES, Character, character_tables
 from benchmark_tables import Comparison, Run, cloth_mean_ratio, tables
 
-SHOT_SCRIPTS = Path(__file__).resolve().parents[2] / "tests" / "shots"
-SHOTS = ("drape", "twist", "stack", "skirt", "flesh")
+ROOT = Path(__file__).resolve().parents[2]
+SHOTS = ("drape", "twist", "stack", "skirt", "pillow", "flesh", *SCENES)
+WITH_SUPPLE, BUILTIN = "tests/shots/with_supple.py", "tests/shots/builtin.py"
 CORES = len(os.sched_getaffinity(0))
 
 
-def run(label: str, script: str, *arguments: str) -> Run:
-    """Run a script of tests/shots, and return the report that it prints among Blender's own output."""
+def run(label: str, *arguments: str) -> Run:
+    """Run Python in the checkout, and return the report that it prints among Blender's own output."""
     print(f"==> {label}", file=sys.stderr, flush=True)
-    command = [sys.executable, str(SHOT_SCRIPTS / script), *arguments]
-    process = subprocess.run(command, capture_output=True, text=True, check=False)
+    process = subprocess.run([sys.executable, *arguments], cwd=ROOT, capture_output=True, text=True, check=False)
     reports = [line for line in process.stdout.splitlines() if line.startswith("{")]
-    if process.returncode or not reports:
+    if process.returncode < 0 or not reports:
         sys.exit(f"{process.stdout}{process.stderr}error: {label} failed with status {process.returncode}")
     report: Run = json.loads(reports[-1])
     return report
 
 
+def size_of(options: argparse.Namespace) -> list[str]:
+    return [f"--scale={options.scale}"] + ([f"--frames={options.frames}"] if options.frames else [])
+
+
+def dress(scene: str, options: argparse.Namespace) -> Character:
+    def bake(name: str) -> Run:
+        keep = [f"--keep={options.keep / name}"] if options.keep else []
+        return run(f"{name}: Supple", "-m", "tests.characters", name, "--json", *size_of(options), *keep)
+
+    return Character(scene, bake(scene), bake("capsules_apart") if scene == "capsules" else None)
+
+
 def compare(shot: str, options: argparse.Namespace) -> Comparison:
-    size = [f"--scale={options.scale}"] + ([f"--frames={options.frames}"] if options.frames else [])
+    size = size_of(options)
 
     def save(solver: str) -> list[str]:
         return [f"--save={options.keep / f'{shot}-{solver}.blend'}"] if options.keep else []
 
     def on_threads(count: int) -> Run:
         threads = f"--threads={count}"
-        return run(f"{shot}: Supple with {threads}", "with_supple.py", shot, *size, threads, "--no-audit")
+        return run(f"{shot}: Supple with {threads}", WITH_SUPPLE, shot, *size, threads, "--no-audit")
 
-    result = Comparison(shot, supple=run(f"{shot}: Supple", "with_supple.py", shot, *size, *save("supple")))
+    result = Comparison(shot, supple=run(f"{shot}: Supple", WITH_SUPPLE, shot, *size, *save("supple")))
     if not options.no_threads:
         result.threads = (on_threads(1), result.supple if CORES == 2 else on_threads(2))
     if not options.supple_only:
-        result.blender = run(f"{shot}: Blender's Cloth", "builtin.py", shot, "careful", *size, *save("blender"))
+        result.blender = run(f"{shot}: Blender's Cloth", BUILTIN, shot, "careful", *size, *save("blender"))
     return result
 
 
@@ -65,6 +79,7 @@ def parse_options() -> argparse.Namespace:
         parser.error("--frames must be at least 2")
     try:  # Now, rather than after a quarter of an hour
         if options.keep:
+            options.keep = options.keep.resolve()
             options.keep.mkdir(parents=True, exist_ok=True)
         if options.json:
             options.json.open("a").close()
@@ -75,15 +90,26 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> int:
     options = parse_options()
-    results = [compare(shot, options) for shot in dict.fromkeys(options.shots or SHOTS)]
-    first = results[0].supple
+    names = options.shots or SHOTS
+    scenes = [name for name in dict.fromkeys(names) if name in SCENES]
+    shots = [name for name in names if name not in SCENES] + (["skirt"] if scenes else [])  # Their yardstick
+    results = {shot: compare(shot, options) for shot in dict.fromkeys(shots)}
+    characters = [dress(scene, options) for scene in scenes]
+    comparisons = list(results.values())
+    first = comparisons[0].supple
     print(f"Blender {first['blender']}, {CORES} cores, {first['instruction_set']}, scale {options.scale:g}\n")
-    print(tables(results))
+    print(tables(comparisons))
+    if characters:
+        print(f"\n{character_tables(characters, results['skirt'].supple)}")
     if options.json:
-        shots = [result.as_json() for result in results]
-        summary = {"cores": CORES, "cloth_mean_ratio": cloth_mean_ratio(results), "shots": shots}
+        summary = {
+            "cores": CORES,
+            "cloth_mean_ratio": cloth_mean_ratio(comparisons),
+            "shots": [result.as_json() for result in comparisons],
+            "characters": [character.as_json(results["skirt"].supple) for character in characters],
+        }
         options.json.write_text(json.dumps(summary, indent=2) + "\n")
-    return int(any(result.faults for result in results))
+    return int(any(result.faults for result in comparisons) or any(each.faults for each in characters))
 
 
 if __name__ == "__main__":

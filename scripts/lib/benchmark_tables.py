@@ -46,12 +46,12 @@ def cloth_mean_ratio(results: Sequence[Comparison]) -> float | None:
 
 
 def tables(results: Sequence[Comparison]) -> str:
-    sections = [_table([_speed_row(result) for result in results])]
+    sections = [table([_speed_row(result) for result in results])]
     if mean := cloth_mean_ratio(results):
         names = ", ".join(result.shot for result in results if result.is_cloth)
         sections.append(f"Geometric mean of the ratio over {names}: {mean:.1f}x")
-    sections.append(_table([row for result in results for row in _audit_rows(result)]))
-    sections.append(_table([_thread_row(result, *result.threads) for result in results if result.threads]))
+    sections.append(table([row for result in results for row in _audit_rows(result)]))
+    sections.append(table([_thread_row(result, *result.threads) for result in results if result.threads]))
     notes = [f"Warning, {result.shot}: {warning}" for result in results for warning in result.supple["warnings"]]
     notes += [f"FAILED, {result.shot}: {fault}" for result in results for fault in result.faults]
     sections.append("\n".join(notes))
@@ -100,7 +100,7 @@ def _thread_row(result: Comparison, one: Run, two: Run) -> dict[str, str]:
     }
 
 
-def _table(rows: Sequence[dict[str, str]]) -> str:
+def table(rows: Sequence[dict[str, str]]) -> str:
     if not rows:
         return ""
     widths = {name: max(len(name), *(len(row[name]) for row in rows)) for name in rows[0]}

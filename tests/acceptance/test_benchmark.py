@@ -28,5 +28,27 @@ def test_the_benchmark_compares_both_solvers(run, tmp_path):
         assert (kept / f"{shot['shot']}-blender.blend").is_file()
 
 
+def test_the_benchmark_weighs_a_scene_against_the_skirt(run, tmp_path):
+    results = tmp_path / "results.json"
+
+    output = run(
+        "scripts/benchmark",
+        "capsules",
+        "--scale=0.05",
+        "--frames=4",
+        "--supple-only",
+        "--no-threads",
+        "--json",
+        results,
+    )
+
+    summary = json.loads(results.read_text())
+    (skirt,), (scene,) = summary["shots"], summary["characters"]
+    costs = [shot["supple"]["wall_seconds_per_frame"] / shot["supple"]["vertices"] for shot in (scene, skirt)]
+    assert scene["cost_against_skirt"] == pytest.approx(costs[0] / costs[1])
+    assert f"{scene['cost_against_skirt']:.2f}x" in output
+    assert f"costs {scene['pinch_cost']:.1f}x the mean frame" in output
+
+
 def test_the_benchmark_names_the_shots_that_it_has(run):
     assert "choose from drape, twist" in run("scripts/benchmark", "curtain", status=2)

@@ -6,6 +6,7 @@ import pytest
 
 import audit_check
 import limits
+import shots
 import with_supple
 from audit import audit_shot
 
@@ -25,6 +26,7 @@ MOTIONS = {
     "twist": Motion((0.3, 0.53), 0.1),
     "stack": Motion(ON_THE_FLOOR, 0.15),
     "skirt": Motion((0.35, 0.46), 0.2),
+    "pillow": Motion(ON_THE_FLOOR, 0.05),
     "flesh": Motion(ON_THE_FLOOR, 0.02),
 }
 
@@ -47,7 +49,7 @@ def test_the_audit_finds_planted_faults(capsys):
 
 # The skirt has pins, an armature and deforming colliders, so it is the one that every version of bpy bakes.
 @pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=() if name == "skirt" else pytest.mark.slow) for name in with_supple.NAMES]
+    "name", [pytest.param(name, marks=() if name == "skirt" else pytest.mark.slow) for name in shots.NAMES]
 )
 def test_a_shot_passes_the_audit(name, tmp_path):
     check_shot(name, tmp_path)

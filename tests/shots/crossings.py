@@ -20,7 +20,7 @@ def crossing_pairs(points: np.ndarray, triangles: np.ndarray, welds: np.ndarray)
         for of_b in labels:
             apart &= of_a != of_b[b]
     a, b = a[apart], b[apart]
-    crossing = _pierces(corners, a, b) | _pierces(corners, b, a)
+    crossing = np.union1d(piercings(corners, a, b)[0], piercings(corners, b, a)[0])
     return np.stack([a[crossing], b[crossing]], axis=1)
 
 
@@ -54,8 +54,8 @@ def _overlapping_boxes(low: np.ndarray, high: np.ndarray) -> np.ndarray:
     return np.stack([leaves[a], leaves[b]])
 
 
-def _pierces(corners: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """Whether an edge of triangle a[i] passes through triangle b[i]."""
+def piercings(corners: np.ndarray, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each i for which an edge of triangle a[i] passes through triangle b[i], once an edge, and the points."""
     normal = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     height = np.einsum("nij,nj->ni", corners[a] - corners[b, :1], normal[b])
     below = height < 0  # A corner exactly on the plane counts as in front of it.
@@ -63,8 +63,8 @@ def _pierces(corners: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
     end = (start + 1) % 3
     p, q = corners[a[pair], start], corners[a[pair], end]
     fraction = height[pair, start] / (height[pair, start] - height[pair, end])
-    spokes = corners[b[pair]] - (p + fraction[:, None] * (q - p))[:, None]
+    points = p + fraction[:, None] * (q - p)
+    spokes = corners[b[pair]] - points[:, None]
     sides = np.einsum("nij,nj->ni", np.cross(spokes, np.roll(spokes, -1, axis=1)), normal[b[pair]])
-    result = np.zeros(len(a), dtype=bool)
-    result[pair[(sides >= 0).all(axis=1)]] = True
-    return result
+    within = (sides >= 0).all(axis=1)
+    return pair[within], points[within]

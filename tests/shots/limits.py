@@ -7,6 +7,7 @@ from shots import Shot
 
 STRETCH_TOLERANCE = 0.002  # Beyond the fabric's strain limit
 PIN_TOLERANCE = 1e-4  # m
+SEAM_TOLERANCE = 1e-5  # m; a closed seam's two sides are one position in single precision.
 VOLUME_TOLERANCE = 0.1  # Of the rest volume
 
 
@@ -15,6 +16,8 @@ def faults(shot: Shot, audit: Report) -> list[str]:
     bounds = {"frames_with_nan": (0, 0), "frames_with_crossings": (0, 0)}
     if shot.cloth:
         bounds["stretch_max"] = (0, 1 + max(part.fabric.strain_limit for part in shot.cloth) + STRETCH_TOLERANCE)
+    if any(part.sewn for part in shot.cloth):
+        bounds["seam_gap_end"] = (0, SEAM_TOLERANCE)
     if shot.flesh:
         bounds["volume_ratio_min"] = (1 - VOLUME_TOLERANCE, math.inf)
         bounds["volume_ratio_max"] = (0, 1 + VOLUME_TOLERANCE)

@@ -16,9 +16,6 @@ import supple
 from audit import Report, audit_shot
 from shots import Shot
 
-# `pillow` is missing because Supple does not sew.
-NAMES = ("drape", "twist", "stack", "skirt", "flesh")
-
 
 def set_up(shot: Shot) -> None:
     """Give every object its kind and the shot's material, and leave all else at its default."""
@@ -30,6 +27,7 @@ def set_up(shot: Shot) -> None:
         settings.cloth.bend = fabric.bending_stiffness
         settings.cloth.strain_limit = fabric.strain_limit
         settings.cloth.pressure = part.pressure
+        settings.cloth.sew = part.sewn
         settings.contact.friction = fabric.friction
         settings.contact.thickness = fabric.thickness
     for part in shot.flesh:
@@ -90,7 +88,7 @@ def bake(shot: Shot, blend: Path, threads: int = 0) -> Report:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="with_supple.py", description=__doc__)
-    parser.add_argument("shot", choices=NAMES)
+    parser.add_argument("shot", choices=shots.NAMES)
     parser.add_argument("--scale", type=float, default=1.0)
     parser.add_argument("--frames", type=int, help="bake only the first N frames")
     parser.add_argument("--threads", type=int, default=0, help="0 uses every core")
