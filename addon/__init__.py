@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING
 from .errors import BakeFailedError, SuppleError
 
 if TYPE_CHECKING:
-    from bpy.types import Scene
+    from collections.abc import Iterable
+
+    from bpy.types import Object, Scene
 
     from .takes.manifest import Report
 
-__all__ = ["BakeFailedError", "SuppleError", "bake", "clear", "register", "unregister"]
+__all__ = ["BakeFailedError", "SuppleError", "bake", "clear", "clear_start", "register", "set_start", "unregister"]
 
 
 def register() -> None:
@@ -30,11 +32,11 @@ def unregister() -> None:
     registration.unregister()
 
 
-def bake(scene: Scene) -> Report:
-    """Simulate the scene, and block until it plays the result."""
+def bake(scene: Scene, only: Iterable[Object | str] | None = None) -> Report:
+    """Simulate the scene, and block until it plays the result. With `only`, all other cloth and flesh is frozen."""
     from .api import baking
 
-    return baking.bake(scene)
+    return baking.bake(scene, only=only)
 
 
 def clear(scene: Scene) -> None:
@@ -42,3 +44,17 @@ def clear(scene: Scene) -> None:
     from .api import upkeep
 
     upkeep.clear(scene)
+
+
+def set_start(scene: Scene, frame: int | None = None) -> None:
+    """Make later bakes start from a baked frame, by default the current one."""
+    from .scene import starts
+
+    starts.save(scene, scene.frame_current if frame is None else frame)
+
+
+def clear_start(scene: Scene) -> None:
+    """Make later bakes start from the animated meshes again."""
+    from .scene import starts
+
+    starts.clear(scene.objects)

@@ -7,7 +7,7 @@ import bpy
 from .api import handlers
 from .cli import main_in_blender
 from .scene import properties
-from .ui import operators, panels
+from .ui import garment_operators, operators, panels
 
 _undo = ExitStack()
 
@@ -15,7 +15,7 @@ _undo = ExitStack()
 def register() -> None:
     if properties.CLASSES[0].is_registered:
         return
-    for cls in (*properties.CLASSES, *operators.CLASSES, *panels.CLASSES):
+    for cls in (*properties.CLASSES, *operators.CLASSES, *garment_operators.CLASSES, *panels.CLASSES):
         bpy.utils.register_class(cls)
         _undo.callback(bpy.utils.unregister_class, cls)
     for owner, pointer in properties.POINTERS:

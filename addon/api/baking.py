@@ -1,7 +1,7 @@
 """A bake of a scene: sampling, solving and playback together. Scripts wait for it, and the window polls it."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import bpy
@@ -26,8 +26,8 @@ def cure(scene: Scene) -> str:
     return f'Set Cache (cache_directory) of "{scene.name}" to a folder that you can write to.'
 
 
-def bake(scene: Scene, watch: Watcher = unwatched) -> Report:
-    return Bake(scene).wait(watch)
+def bake(scene: Scene, watch: Watcher = unwatched, only: Iterable[Object | str] | None = None) -> Report:
+    return Bake(scene, Sampler(scene, only=only)).wait(watch)
 
 
 class Bake:
@@ -104,11 +104,9 @@ class Bake:
         self._slice_seconds = max(_SLICE_SECONDS, 3 * overrun)
 
     def _objects(self) -> dict[str, Object]:
-        """The simulated objects that still exist, by the name that they had at the start."""
+        """The objects that get a cache and still exist, by the name that they had at the start."""
         objects = cast.by_uid(bpy.data.objects)
-        return {
-            each.name: objects[each.uid] for each in self._sampler.members if each.simulated and each.uid in objects
-        }
+        return {each.name: objects[each.uid] for each in self._sampler.members if each.cached and each.uid in objects}
 
     def _finish(self) -> Report:
         scene, take = self.scene, self._attempt.take

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,9 +22,9 @@ from . import baking, showing, solving
 from .attempt import Watcher, unwatched
 
 
-def export(scene: Scene, folder: Path, watch: Watcher = unwatched) -> Shot:
+def export(scene: Scene, folder: Path, watch: Watcher = unwatched, only: Iterable[str] | None = None) -> Shot:
     """Write the scene's shot into `folder`. An earlier shot there is replaced only by a whole one."""
-    sampler, existed = Sampler(scene), os.path.lexists(folder)
+    sampler, existed = Sampler(scene, only=only), os.path.lexists(folder)
     with writing_to(folder, "Export to a folder that you can write to."):
         folder.mkdir(parents=True, exist_ok=True)
         try:
@@ -32,7 +32,9 @@ def export(scene: Scene, folder: Path, watch: Watcher = unwatched) -> Shot:
                 sampler.begin(Path(partial))
                 sampler.advance(_reporting(sampler, watch))
                 (folder / description.DESCRIPTION).unlink(missing_ok=True)
-                for name in reversed(description.FILES):  # The description last, since it vouches for the others
+                for name in reversed(
+                    description.files(sampler.shot)
+                ):  # The description last, since it vouches for the others
                     (Path(partial) / name).replace(folder / name)
         finally:
             if not existed:
@@ -57,14 +59,15 @@ def read_solved(scene: Scene, folder: Path) -> Manifest:
         raise SuppleError(f'"{folder}" holds no finished solve. Run `supple solve` on it first.')
     solved = manifest.read(take.folder)
     manifest.check_files(take.folder, solved)
-    has_shot = all((folder / name).is_file() for name in description.FILES)  # A farm may send back the take alone.
-    if has_shot and description.fingerprint(folder) != solved.shot_fingerprint:
+    # A farm may send back the take alone.
+    has_shot = all((folder / name).is_file() for name in description.files(solved.shot))
+    if has_shot and description.fingerprint(folder, solved.shot) != solved.shot_fingerprint:
         raise SuppleError(f'The shot in "{folder}" changed after it was solved. Run `supple solve` on it again.')
 
     first = solved.shot.first_frame
-    present = {part.name: part for part in Sampler(scene, range(first, first + 1)).shot.parts if part.simulated}
+    present = {part.name: part for part in Sampler(scene, range(first, first + 1)).shot.parts if part.cached}
     cure = "Undo the change, or export and solve again."
-    for baked in (part for part in solved.shot.parts if part.simulated):
+    for baked in (part for part in solved.shot.parts if part.cached):
         part = present.get(baked.name)
         if part is None:
             raise SuppleError(f'"{baked.name}" was solved, but "{scene.name}" simulates no such object. {cure}')
@@ -76,11 +79,11 @@ def read_solved(scene: Scene, folder: Path) -> Manifest:
 
 
 def unsolved_warnings(scene: Scene, solved: Manifest) -> list[str]:
-    names = {part.name for part in solved.shot.parts if part.simulated}
+    names = {part.name for part in solved.shot.parts if part.cached}
     return [
         f'"{member.name}" was not simulated in the solved shot, so it plays no bake. Export and solve again.'
         for member in cast.gather(scene)[0]
-        if member.simulated and member.name not in names
+        if member.cached and member.name not in names
     ]
 
 

@@ -18,13 +18,15 @@ from ..takes.take import Take
 
 
 def _playback(filepath: str, shot: Shot) -> Playback:
-    """The stretch is rounded as the modifier will store it."""
-    return Playback(filepath, shot.first_frame, float(np.float32(shot.time_stretch)))
+    """A frozen part keeps its own first frame. The stretch is rounded as the modifier will store it."""
+    kept = (part.frozen_from for part in shot.parts if part.frozen and filepath.endswith(cache_name(part.name)))
+    first = next(kept, None)
+    return Playback(filepath, shot.first_frame if first is None else first, float(np.float32(shot.time_stretch)))
 
 
 def _files(scene: Scene, shot: Shot, folder: Path, objects: Mapping[str, Object] | None = None) -> dict[Object, Path]:
     objects = {obj.name_full: obj for obj in scene.objects} if objects is None else objects
-    names = (part.name for part in shot.parts if part.simulated and part.name in objects)
+    names = (part.name for part in shot.parts if part.cached and part.name in objects)
     return {objects[name]: folder / cache_name(name) for name in names}
 
 

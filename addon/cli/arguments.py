@@ -40,6 +40,7 @@ def _shot_options() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(add_help=False)
     add = parser.add_argument
     add("--frames", metavar="A..B", type=_frames, help="these frames, in place of the scene's range")
+    add("--only", metavar="OBJECT", action="append", help="bake this object, and freeze those that are not named")
     add("--set", metavar="NAME.PARAMETER=VALUE", action="append", default=[], help="such as Dress.cloth.bend=1e-5")
     return parser
 

@@ -12,7 +12,7 @@ from .console import Console
 def _bake(options: Namespace, console: Console) -> None:
     file = BlendFile(options)
     with console.watching() as watch:
-        sampler = Sampler(file.scene)
+        sampler = Sampler(file.scene, only=options.only)
         take = file.plan_to_play(sampler.shot)
         console.warn(sampler.shot.warnings)
         report = baking.Bake(file.scene, sampler, take).wait(watch)
@@ -23,7 +23,7 @@ def _bake(options: Namespace, console: Console) -> None:
 def _export(options: Namespace, console: Console) -> None:
     file = BlendFile(options)
     with console.watching() as watch:
-        shot = exchange.export(file.scene, options.folder, watch)
+        shot = exchange.export(file.scene, options.folder, watch, options.only)
     console.warn(shot.warnings)
     console.say(f'Exported {shot.frames} frames to "{options.folder}".')
 

@@ -68,8 +68,9 @@ class Console:
 
     def _watch(self, progress: Progress) -> bool:
         due = time.monotonic() - self._shown_at >= (_BAR_SECONDS if self._terminal else _LOG_SECONDS)
-        if progress.done != self._shown_done and (due or progress.done == progress.total):
-            self._shown_at, self._shown_done = time.monotonic(), progress.done
+        done = progress.prerolled + progress.done
+        if done != self._shown_done and (due or progress.done == progress.total):
+            self._shown_at, self._shown_done = time.monotonic(), done
             if self._terminal:
                 self._bar_is_open = progress.done < progress.total
                 end = "" if self._bar_is_open else "\n"

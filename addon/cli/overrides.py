@@ -4,11 +4,12 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack
 
-from bpy.types import PropertyGroup, Scene
+import bpy
+from bpy.types import ID, PropertyGroup, Scene
 
 from ..errors import SuppleError
 from ..parameters import groups
-from ..parameters.declaration import Group, Parameter, Value
+from ..parameters.declaration import Group, Link, Parameter, Value
 from ..scene import properties
 
 
@@ -31,7 +32,7 @@ def apply(scene: Scene, options: Namespace, undo: ExitStack) -> bool:
 
 
 def _stack_settings(scene: Scene) -> list[Value]:
-    simulated = (obj for obj in scene.objects if obj.supple.kind in groups.MATERIALS)
+    simulated = (obj for obj in scene.objects if obj.supple.kind in groups.CACHED_KINDS)
     return [value for obj in simulated for value in (obj.name_full, obj.supple.state, obj.supple.triangulate)]
 
 
@@ -39,8 +40,11 @@ def _targets(scene: Scene) -> Iterator[tuple[str, str, Group, PropertyGroup]]:
     """Each group that can be set, as its prefix on the command line, its owner's name, and where it is stored."""
     for obj in scene.objects:
         yield f"{obj.name}.", obj.name, groups.OBJECT, obj.supple
-        for group in (groups.CONTACT, *groups.MATERIALS.values()):
-            yield f"{obj.name}.{group.title.lower()}.", obj.name, group, getattr(obj.supple, group.title.lower())
+        for group in groups.NESTED:
+            yield f"{obj.name}.{group.attribute}.", obj.name, group, getattr(obj.supple, group.attribute)
+        for group in groups.LISTED:
+            for index, entry in enumerate(getattr(obj.supple, group.attribute)):
+                yield f"{obj.name}.{group.attribute}[{index}].", obj.name, group, entry
     for prefix in ("scene", scene.name):
         yield f"{prefix}.", scene.name, groups.SCENE, scene.supple
 
@@ -71,4 +75,11 @@ def _assign(settings: PropertyGroup, parameter: Parameter, value: Value, undo: E
         if not settings.is_property_set(stored):  # Some defaults hold only while the value was never set.
             undo.callback(settings.property_unset, stored)
         undo.callback(setattr, settings, stored, getattr(settings, stored))
-    setattr(settings, parameter.name, value)
+    setattr(settings, parameter.name, _block(parameter, str(value)) if isinstance(parameter, Link) else value)
+
+
+def _block(link: Link, name: str) -> ID | None:
+    block = {"Object": bpy.data.objects, "Material": bpy.data.materials}[link.block].get(name)
+    if name and block is None:
+        raise SuppleError(f'--set {link.name}={name}: the file has no {link.block.lower()} "{name}". Check the name.')
+    return block

@@ -8,6 +8,7 @@ from ..errors import SuppleError
 Value = float | bool | str
 Values = dict[str, Value]
 
+MILLIMETRES = ("mm", 1e-3)
 _LARGEST = 3e38  # Blender stores infinity as the largest float32.
 
 
@@ -43,6 +44,7 @@ class Number(Parameter):
     at_most: float | None = None
     shown_as: tuple[str, float] | None = None  # The panel's unit and its size, since Blender shows six decimals at most
     collider_default: float | None = None
+    keyable: bool = False  # Read on every frame
 
     @property
     def legal(self) -> str:
@@ -87,11 +89,29 @@ class Switch(Parameter):
 
 @dataclass(frozen=True)
 class Text(Parameter):
+    _: KW_ONLY
     is_folder: bool = False
+    among: str = ""  # The object's collection that the panel offers names from, such as "vertex_groups"
 
     @property
     def legal(self) -> str:
         return "a path" if self.is_folder else "a name"
+
+    def accepts(self, value: object) -> bool:
+        return isinstance(value, str)
+
+
+@dataclass(frozen=True)
+class Link(Parameter):
+    """Points at a data-block. Outside Blender it stands for that block's name."""
+
+    default: str = ""
+    _: KW_ONLY
+    block: str = "Object"
+
+    @property
+    def legal(self) -> str:
+        return f"the name of {'an' if self.block == 'Object' else 'a'} {self.block.lower()}"
 
     def accepts(self, value: object) -> bool:
         return isinstance(value, str)
@@ -125,6 +145,11 @@ class Group:
     title: str
     path: str  # Where a script finds it
     parameters: tuple[Parameter, ...]
+
+    @property
+    def attribute(self) -> str:
+        """Its own name on `object.supple`."""
+        return self.path.rpartition(".")[2].removesuffix("[]")
 
     def __iter__(self) -> Iterator[Parameter]:
         return iter(self.parameters)

@@ -1,31 +1,24 @@
 """Every parameter. Values are SI, whatever the scene's unit scale and the object's scale."""
 
-from collections.abc import Iterator
-
-from .declaration import Choice, Count, Group, Item, Number, Switch, Text, Values
+from .declaration import MILLIMETRES, Choice, Count, Group, Item, Link, Number, Switch, Text
+from .materials import CLOTH, FABRIC, FLESH, MATERIALS
 
 STEPS_PER_SECOND = {"DRAFT": 72, "NORMAL": 120, "FINE": 240}
 THICKNESS_PER_EDGE = 0.4  # A thicker surface would rest against its own neighbouring vertices.
+CACHED_KINDS = (*MATERIALS, "FOLLOWER")  # They play a bake.
 _LAST_FRAME = 1_048_574  # Blender's own limit
-_MILLIMETRES = ("mm", 1e-3)
-_MILLISECONDS = ("ms", 1e-3)
-
-
-def _shrink(tooltip: str) -> Number:
-    tooltip = f"Rest size as a share of the modelled size, reached over the first quarter second. {tooltip}"
-    return Number("shrink", "Shrink", tooltip, 1.0, above=0, soft=(0.5, 1.5))
-
-
-def _damping(name: str, label: str, tooltip: str, default: float) -> Number:
-    return Number(name, label, tooltip, default, unit="s", at_least=0, soft=(0, 0.1), shown_as=_MILLISECONDS)
-
-
-def _poisson_ratio(tooltip: str, default: float) -> Number:
-    return Number("poisson_ratio", "Poisson's Ratio", tooltip, default, above=-1, below=0.5, soft=(-0.9, 0.49))
 
 
 def _frame(name: str, label: str, tooltip: str, default: int) -> Count:
     return Count(name, label, tooltip, default, at_least=-_LAST_FRAME, at_most=_LAST_FRAME, soft=(-1000, 10000))
+
+
+def _vertex_group(name: str, label: str, tooltip: str) -> Text:
+    return Text(name, label, tooltip, "", among="vertex_groups")
+
+
+def _share(name: str, label: str, tooltip: str) -> Number:
+    return Number(name, label, tooltip, 1.0, at_least=0, at_most=1, soft=(0, 1), keyable=True)
 
 
 OBJECT = Group(
@@ -42,6 +35,7 @@ OBJECT = Group(
                 Item(1, "CLOTH", "Cloth", "A thin sheet that drapes and folds"),
                 Item(2, "FLESH", "Flesh", "A soft solid that squashes and jiggles"),
                 Item(3, "COLLIDER", "Collider", "Keeps its own animation, and pushes cloth and flesh"),
+                Item(4, "FOLLOWER", "Follower", "A dense, thick or many-part mesh that rides on a simulated one"),
             ),
         ),
         Choice(
@@ -51,17 +45,17 @@ OBJECT = Group(
             "SIMULATE",
             items=(
                 Item(0, "SIMULATE", "On", "Takes part"),
-                # 1 is kept for FROZEN.
+                Item(1, "FROZEN", "Frozen", "Keeps its bake as it is. Others collide with it, but do not move it"),
                 Item(2, "OFF", "Off", "Shows its own animation. The next bake leaves it out and drops its frames"),
             ),
         ),
-        Text(
+        _vertex_group(
             "pin_group",
             "Pin Group",
             "Vertices that follow the animated mesh, read on every frame. Weight 1 follows it exactly, and a lower "
             "weight trails it on a spring",
-            "",
         ),
+        _share("pin_strength", "Strength", "Multiplies the pins' weights. Key it to let go, or to take hold"),
         Number(
             "pin_frequency",
             "Frequency",
@@ -71,6 +65,58 @@ OBJECT = Group(
             unit="Hz",
             above=0,
             soft=(0.1, 50),
+        ),
+        Number(
+            "leash_distance",
+            "Leash",
+            "The farthest that a vertex may stray from the animated mesh. 0 turns the leash off",
+            0.0,
+            unit="m",
+            at_least=0,
+            soft=(0, 1),
+            shown_as=MILLIMETRES,
+        ),
+        _vertex_group(
+            "leash_group", "Leash Group", "Multiplies the leash: weight 1 has all of it, and weight 0 stays on the mesh"
+        ),
+        Link("attach_to", "Attach To", "Hold on to this object's surface as it deforms, like a strap or a button"),
+        _vertex_group(
+            "attach_group", "Attach Group", "The vertices that hold on, more softly below weight 1. Empty is all"
+        ),
+        Link("bind_to", "Bind To", "For a garment with no skin weights: take the animated mesh from this body"),
+        Choice(
+            "bind_pose",
+            "Fitted To",
+            "The pose of the body that the garment was modelled on",
+            "REST",
+            items=(
+                Item(0, "REST", "Rest Pose", "The rest pose of the body's rig"),
+                Item(1, "FIRST_FRAME", "First Frame", "The body as it stands on the first baked frame"),
+            ),
+        ),
+        Link("follow", "Follow", "The cloth or flesh that this follower rides on"),
+        Switch(
+            "follow_rigidly", "Rigid Pieces", "Each separate piece keeps its shape, like a button or a buckle", False
+        ),
+        Link(
+            "root",
+            "Root",
+            "What carries the character through the scene. Empty finds this object's rig, or uses its own transform",
+        ),
+        Text("root_bone", "Root Bone", "The bone that carries the character. Empty finds the hips", ""),
+        _share(
+            "root_motion",
+            "Root Motion",
+            "The share of the root's motion that this object feels. At 0 it travels along as if it stood still",
+        ),
+        Count(
+            "layer",
+            "Layer",
+            "Where objects start through each other, the higher layer ends up outside",
+            0,
+            at_least=-1000,
+            at_most=1000,
+            soft=(0, 10),
         ),
         Switch(
             "triangulate",
@@ -95,7 +141,7 @@ CONTACT = Group(
             unit="m",
             above=0,
             soft=(1e-4, 0.05),
-            shown_as=_MILLIMETRES,
+            shown_as=MILLIMETRES,
         ),
         Number(
             "offset",
@@ -105,7 +151,7 @@ CONTACT = Group(
             unit="m",
             at_least=0,
             soft=(0, 0.05),
-            shown_as=_MILLIMETRES,
+            shown_as=MILLIMETRES,
         ),
         Number(
             "friction",
@@ -117,131 +163,69 @@ CONTACT = Group(
             soft=(0, 2),
             collider_default=1.0,
         ),
-    ),
-)
-
-CLOTH = Group(
-    "Cloth",
-    "object.supple.cloth",
-    (
-        Choice(
-            "model",
-            "Model",
-            "How the sheet resists being stretched",
-            "BARAFF_WITKIN",
-            items=(
-                Item(0, "BARAFF_WITKIN", "Woven", "Threads along the object's X and Y axes (Baraff-Witkin)"),
-                Item(1, "NEO_HOOKEAN", "Rubber", "The same in every direction, like latex (neo-Hookean)"),
-            ),
-        ),
-        Number(
-            "youngs_modulus",
-            "Stiffness",
-            "Young's modulus of the sheet. Lower it for fabric that stretches under its own weight, like a knit",
-            825.0,
-            unit="N/m",
-            above=0,
-            soft=(1, 1e5),
-        ),
-        _poisson_ratio("How much the fabric narrows when it is stretched. Below 0 it widens", 0.35),
-        Number(
-            "density",
-            "Density",
-            "Mass of a square metre: about 0.05 for silk, 0.15 for a shirt and 0.4 for denim. Heavier fabric "
-            "stretches more and floats less",
-            0.15,
-            unit="kg/m²",
-            above=0,
-            soft=(0.01, 2),
-        ),
-        Number(
-            "bend",
-            "Bend",
-            "Flexural rigidity. Low values give many fine folds, and high values a few broad ones",
-            8.3e-6,
-            unit="N·m",
-            at_least=0,
-            soft=(0, 1e-2),
-            shown_as=("µN·m", 1e-6),
-        ),
-        _shrink("Below 1 the fabric tightens, and above 1 it goes slack"),
-        Number(
-            "pressure",
-            "Pressure",
-            "Positive values inflate a closed mesh, whichever way its faces point, and negative ones crush it. "
-            "An open sheet is pushed along its normals",
-            0.0,
-            unit="Pa",
-            soft=(-1000, 1000),
-        ),
-        Number(
-            "strain_limit",
-            "Strain Limit",
-            "The most that the fabric may stretch beyond its rest size: 0.05 is 5 %. It starts to hold at about "
-            "70 % of that, and at most 0.015 early. 0 turns the limit off",
-            0.05,
-            at_least=0,
-            soft=(0, 1),
-        ),
-        _damping("stiffness_damping", "Damping", "Raise it to calm fabric that bounces as it stretches", 0.001),
-        _damping("bend_damping", "Fold Damping", "Raise it for slow, soft folds. At 0 cloth flutters like paper", 0.02),
+        Switch("allow_self_intersection", "Itself", "Let this object pass through itself", False),
         Switch(
-            "rest_from_geometry",
-            "Keep Modelled Folds",
-            "Collars and creases keep the form that they have on the first frame. When off, the fabric tries to "
-            "lie flat",
-            True,
+            "allow_object_intersection",
+            "Other Objects",
+            "Let this object and any other pass through each other. Walls and spheres still hold",
+            False,
+        ),
+        Switch(
+            "allow_group_intersection",
+            "Other Groups",
+            "Let this object and those of other groups pass through each other. Walls and spheres still hold",
+            False,
+        ),
+        Text(
+            "group",
+            "Group",
+            "Any name, such as the character's. Cloth and flesh with no name share one group, and colliders with no "
+            "name are in another",
+            "",
+        ),
+        _vertex_group(
+            "ignore_group", "Ignore", "Faces that have a vertex of weight 0.5 or more in this group touch nothing"
         ),
     ),
 )
 
-FLESH = Group(
-    "Flesh",
-    "object.supple.flesh",
+COLLIDER = Group(
+    "Collider",
+    "object.supple.collider",
     (
+        _vertex_group(
+            "face_group", "Faces", "Only faces whose vertices all weigh 0.5 or more in this group collide. Empty is all"
+        ),
+        Text(
+            "above_modifier",
+            "Above Modifier",
+            "Take the surface as it is above this modifier, such as a Mask or a Subdivision. Empty takes the end of "
+            "the stack",
+            "",
+            among="modifiers",
+        ),
         Choice(
-            "model",
-            "Model",
-            "How the solid resists being deformed. The two differ only under a large squash or stretch",
-            "NEO_HOOKEAN",
+            "shape",
+            "Shape",
+            "The invisible surface that an Empty stands for",
+            "WALL",
             items=(
-                Item(0, "NEO_HOOKEAN", "Neo-Hookean", "Stable neo-Hookean. Recovers from being crushed"),
-                Item(1, "NEO_HOOKEAN_LOG_FREE", "Log-Free", "Stable neo-Hookean without its logarithmic term"),
+                Item(0, "WALL", "Wall", "Its XY plane for 100 m around, solid on the side away from its Z axis"),
+                Item(1, "SPHERE", "Sphere", "A ball whose radius is the Empty's Size times its scale"),
             ),
         ),
-        Number(
-            "youngs_modulus",
-            "Stiffness",
-            "Young's modulus: about 10 kPa for jelly, 100 kPa for firm flesh and 1000 kPa for rubber",
-            1e5,
-            unit="Pa",
-            above=0,
-            soft=(1e3, 1e7),
-            shown_as=("kPa", 1e3),
-        ),
-        _poisson_ratio("How much it bulges when squashed. Near 0.5 it keeps its volume, and at 0 it is foam", 0.45),
-        Number(
-            "density",
-            "Density",
-            "Mass of a cubic metre: 1000 for water and flesh. A heavier body sags more and wobbles more slowly",
-            1000.0,
-            unit="kg/m³",
-            above=0,
-            soft=(10, 5000),
-        ),
-        _shrink("Below 1 the body contracts, and above 1 it swells"),
-        Number(
-            "element_size",
-            "Element Size",
-            "Size of the hidden tetrahedra. Smaller ones bend in finer detail and bake more slowly. "
-            "0 chooses a size from the mesh",
-            0.0,
-            unit="m",
-            at_least=0,
-            soft=(0, 0.5),
-            shown_as=_MILLIMETRES,
-        ),
-        _damping("stiffness_damping", "Damping", "Raise it to make the jiggle die away sooner", 0.01),
+        Switch("inside", "Inside", "Keep cloth and flesh inside the sphere", False),
+    ),
+)
+
+SEAM = Group(
+    "Seam",
+    "object.supple.seams[]",
+    (
+        _vertex_group("group", "Group", "One side of the seam: a row or a ring of vertices, joined by edges"),
+        Link("other", "Sew To", "The object that has the other side. Leave it empty for this one"),
+        _vertex_group("other_group", "Its Group", "The other side. Its vertex count may differ"),
+        Switch("flip", "Flip", "The ends that lie nearest each other are joined. This joins the other ends", False),
     ),
 )
 
@@ -267,8 +251,34 @@ SCENE = Group(
             ),
         ),
         Switch("use_frame_range", "Own Frame Range", "Bake these frames in place of the scene's range", False),
-        _frame("frame_start", "Start", "With Own Frame Range, the first frame and rest shape. It may be negative", 1),
+        _frame("frame_start", "Start", "With Own Frame Range, the first frame. It may be negative", 1),
         _frame("frame_end", "End", "With Own Frame Range, the last frame. Later frames hold it", 250),
+        Count(
+            "preroll",
+            "Pre-Roll",
+            "Frames before the first in which everything settles, so that cloth enters the shot draped and at its "
+            "character's speed. They are not played",
+            0,
+            at_least=0,
+            at_most=10_000,
+            soft=(0, 100),
+        ),
+        Switch(
+            "preroll_from_rest",
+            "From Rest Pose",
+            "Rigs begin the pre-roll in their rest pose, and ease into the first frame over two thirds of it",
+            True,
+        ),
+        Number(
+            "teleport_speed",
+            "Teleport Speed",
+            "A root that gains this much speed for just one frame has jumped, and takes its cloth along unshaken. "
+            "0 never sees a jump",
+            15.0,
+            unit="m/s",
+            at_least=0,
+            soft=(0, 100),
+        ),
         Count(
             "threads",
             "Threads",
@@ -290,16 +300,6 @@ SCENE = Group(
     ),
 )
 
-MATERIALS = {"CLOTH": CLOTH, "FLESH": FLESH}  # By the kind of object that is simulated with it
-ALL = (OBJECT, CONTACT, CLOTH, FLESH, SCENE)
-
-
-def material_warnings(owner: str, kind: str, material: Values) -> Iterator[str]:
-    """Settings that are legal but unlikely to give what the artist wants."""
-    if kind != "FLESH":
-        return
-    ratio = float(material["poisson_ratio"])
-    if ratio > 0.49:
-        yield f'"{owner}" has a Poisson\'s Ratio above 0.49, where it acts stiffer than its Stiffness. Try 0.49.'
-    if ratio <= 0 and material["model"] == "NEO_HOOKEAN_LOG_FREE":
-        yield f'"{owner}" may not recover from a crush: Log-Free needs a Poisson\'s Ratio above 0. Try Neo-Hookean.'
+NESTED = (CONTACT, CLOTH, FLESH, COLLIDER)  # One of each on an object
+LISTED = (FABRIC, SEAM)  # Any number of each
+ALL = (OBJECT, *NESTED, *LISTED, SCENE)

@@ -2,7 +2,7 @@
 
 import sys
 
-from .declaration import Choice, Number, Parameter
+from .declaration import Choice, Link, Number, Parameter
 from .groups import ALL
 
 _INTRODUCTION = """\
@@ -10,7 +10,8 @@ _INTRODUCTION = """\
 
 Scripts and the command line use the SI units below, whatever the scene's unit scale and the object's scale. The panel
 shows some values in a handier unit, given beside the label. Every parameter can be overridden on a linked object.
-None takes keyframes. An illegal value is refused when you bake.
+Only those marked so take keyframes. An illegal value is refused when you bake. `fabrics` and `seams` are lists:
+`add()` gives a new entry.
 
 This page is written by `python -m supple.parameters.reference > docs/parameters.md`.
 """
@@ -23,8 +24,12 @@ def _row(parameter: Parameter) -> str:
         unit, default = parameter.unit, f"{parameter.default:g}"
         if parameter.shown_as:
             label += f" ({parameter.shown_as[0]})"
+        if parameter.keyable:
+            meaning += " Takes keyframes."
         if parameter.collider_default is not None:
             default += f"; colliders {parameter.collider_default:g}"
+    if isinstance(parameter, Link):
+        default, legal = "`None`", f"`{parameter.block}`; its name on the command line"
     if isinstance(parameter, Choice):
         legal = ", ".join(f"`{item.name}`" for item in parameter.items)
         meaning += "".join(f"<br>{item.label} (`{item.name}`): {item.tooltip}." for item in parameter.items)

@@ -1,15 +1,17 @@
 """Which objects take part in a bake."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import bpy
 from bpy.types import Object, Scene
 
 from ..errors import SuppleError
-from ..parameters.groups import MATERIALS
+from ..parameters.groups import CACHED_KINDS
+from ..parameters.materials import MATERIALS
 from . import stack
+from .rigs import Root, RootFinder
 
 SURFACE_TYPES = ("MESH", "CURVE", "SURFACE", "FONT", "META")
 
@@ -20,9 +22,32 @@ class Member:
 
     name: str
     uid: int
-    simulated: bool
+    kind: str
+    frozen: bool
+    barrier: bool  # An Empty that stands for a wall or a sphere
+    bound: bool  # It takes its animation from a body.
     pin_group: str
+    root: Root | None
     instancers: tuple[int, ...]  # The collection instances that place it, outermost first
+    index: int = -1  # Among the shot's parts
+
+    @property
+    def cached(self) -> bool:
+        return self.kind in CACHED_KINDS
+
+    @property
+    def deforms(self) -> bool:
+        """Cloth or flesh, frozen or not."""
+        return self.kind in MATERIALS
+
+    @property
+    def simulated(self) -> bool:
+        return self.deforms and not self.frozen
+
+    @property
+    def needs(self) -> tuple[int, ...]:
+        """Every object that is read for it."""
+        return self.uid, *self.instancers, *((self.root.uid,) if self.root else ())
 
 
 def by_uid(blocks: Iterable[Any]) -> dict[int, Any]:
@@ -35,16 +60,19 @@ def find_scene(uid: int) -> Scene:
     raise SuppleError("The scene was deleted while it was baking. Undo that, and bake again.")
 
 
-def gather(scene: Scene) -> tuple[list[Member], list[str]]:
-    """The members, in an order that does not depend on the outliner, and warnings about those left out."""
-    members, warnings = [], []
+def gather(scene: Scene, only: Iterable[Object | str] | None = None) -> tuple[list[Member], list[str]]:
+    """The members, in an order that does not depend on the outliner, and warnings about those left out.
+
+    With `only`, all other cloth and flesh is frozen.
+    """
+    members, warnings, roots = [], [], RootFinder()
+    chosen = None if only is None else _chosen(scene, only)
     for obj, instancers in _walk(_objects(scene), ()):
-        settings = obj.supple
-        if settings.kind == "NONE" or settings.state == "OFF":
+        settings, kind = obj.supple, obj.supple.kind
+        if kind == "NONE" or settings.state == "OFF" or _follows_what_is_off(obj):
             continue
         name = " > ".join(each.name_full for each in (*instancers, obj))
-        simulated = settings.kind in MATERIALS
-        if simulated and instancers:
+        if kind in CACHED_KINDS and instancers:
             if scene.objects.get(obj.name) != obj:
                 warnings.append(
                     f'"{name}" is inside a collection instance, so it was not simulated. Make a library override of '
@@ -52,18 +80,61 @@ def gather(scene: Scene) -> tuple[list[Member], list[str]]:
                 )
             continue
         _check(obj, name)
-        pin_group = settings.pin_group if simulated else ""
-        members.append(Member(name, obj.session_uid, simulated, pin_group, tuple(by_uid(instancers))))
-    if not any(member.simulated for member in members):
+        frozen = kind in CACHED_KINDS and settings.state == "FROZEN"
+        if chosen is not None:
+            frozen = obj not in chosen and (frozen or kind in MATERIALS)
+        member = Member(
+            name=name,
+            uid=obj.session_uid,
+            kind=kind,
+            frozen=frozen,
+            barrier=obj.type == "EMPTY",
+            bound=kind in MATERIALS and settings.bind_to is not None,
+            pin_group=settings.pin_group if kind in MATERIALS and not frozen else "",
+            root=None if kind == "FOLLOWER" else roots.root(obj),
+            instancers=tuple(by_uid(instancers)),
+        )
+        members.append(member)
+    if not any(member.cached and not member.frozen for member in members):
         cause = f'"{scene.name}" has nothing to simulate. Set an object\'s Kind to Cloth or Flesh, and its State to On.'
         raise SuppleError(" ".join([cause, *warnings]))
-    return sorted(members, key=lambda member: member.name), warnings
+    members.sort(key=lambda member: (member.kind == "FOLLOWER", member.name))
+    return [replace(member, index=index) for index, member in enumerate(members)], warnings
+
+
+def _chosen(scene: Scene, only: Iterable[Object | str]) -> set[Object]:
+    chosen = set()
+    for each in [only] if isinstance(only, str | Object) else only:
+        name = each if isinstance(each, str) else each.name_full
+        obj = next((obj for obj in scene.objects if obj.name_full == name), None)
+        if obj is None:
+            raise SuppleError(f'"{name}" cannot be baked: "{scene.name}" has no such object. Check the name.')
+        if obj.supple.kind not in CACHED_KINDS or obj.supple.state == "OFF":
+            raise SuppleError(f'"{name}" cannot be baked. Set its Kind to Cloth or Flesh, and its State to On.')
+        chosen.add(obj)
+    return chosen
+
+
+def _follows_what_is_off(obj: Object) -> bool:
+    settings = obj.supple
+    return bool(settings.kind == "FOLLOWER" and settings.follow and settings.follow.supple.state == "OFF")
+
+
+def linked(members: Sequence[Member], owner: Member, target: Object, label: str) -> Member:
+    """The member that one of the owner's settings points at."""
+    found = [each for each in members if each.uid == target.session_uid and each.kind != "FOLLOWER"]
+    if not found:
+        raise SuppleError(
+            f'"{owner.name}" has "{target.name_full}" as its {label}, but that has no surface in this bake. Put it in '
+            "the scene, and set its Kind to Cloth, Flesh or Collider and its State to On."
+        )
+    return min(found, key=lambda member: len(member.instancers))
 
 
 def _objects(scene: Scene) -> list[Object]:
     """The scene's own, and the colliders of its Background Scene."""
     behind = _objects(scene.background_set) if scene.background_set else []
-    return list(dict.fromkeys([*scene.objects, *(obj for obj in behind if obj.supple.kind not in MATERIALS)]))
+    return list(dict.fromkeys([*scene.objects, *(obj for obj in behind if obj.supple.kind not in CACHED_KINDS)]))
 
 
 def _walk(objects: Iterable[Object], instancers: tuple[Object, ...]) -> Iterator[tuple[Object, tuple[Object, ...]]]:
@@ -74,14 +145,30 @@ def _walk(objects: Iterable[Object], instancers: tuple[Object, ...]) -> Iterator
 
 
 def _check(obj: Object, name: str) -> None:
-    if obj.type not in SURFACE_TYPES:
+    settings = obj.supple
+    is_barrier = obj.type == "EMPTY" and settings.kind == "COLLIDER" and not obj.instance_collection
+    if obj.type not in SURFACE_TYPES and not is_barrier:
         raise SuppleError(f'"{name}" is not a mesh and has no surface. Set its Kind to None, and mark a mesh instead.')
-    if obj.supple.kind not in MATERIALS:
-        return
+    if settings.kind == "COLLIDER":
+        if (wanted := settings.collider.above_modifier) and wanted not in obj.modifiers and not is_barrier:
+            raise SuppleError(f'"{name}" has no modifier "{wanted}". Choose another for Above Modifier, or clear it.')
+    else:
+        _check_can_play(obj, name)
+
+
+def _check_can_play(obj: Object, name: str) -> None:
+    settings = obj.supple
     if obj.type != "MESH":
         raise SuppleError(f'"{name}" is not a mesh, so it cannot play a bake. Use Object > Convert > Mesh.')
     if not obj.is_editable:
         raise SuppleError(f'"{name}" is linked, so it cannot keep a bake. Use Object > Library Override > Make.')
+    if settings.kind == "CLOTH" and settings.cloth.rest_shape == "SHAPE_KEY":
+        keys = obj.data.shape_keys
+        if not keys or settings.cloth.rest_key not in keys.key_blocks:
+            raise SuppleError(
+                f'"{name}" has no shape key "{settings.cloth.rest_key}" for its rest shape. Choose one that it has, '
+                "or another Rest Shape."
+            )
     for modifier in stack.stray_rig(obj):
         if stack.from_library(obj, modifier):
             raise SuppleError(
@@ -98,6 +185,6 @@ def _check(obj: Object, name: str) -> None:
 def _simulated_vertex_parent(obj: Object) -> Object | None:
     if not (parent := obj.parent):
         return None
-    if obj.parent_type.startswith("VERTEX") and parent.supple.kind in MATERIALS and parent.supple.state != "OFF":
+    if obj.parent_type.startswith("VERTEX") and parent.supple.kind in CACHED_KINDS and parent.supple.state != "OFF":
         return parent
     return _simulated_vertex_parent(parent)

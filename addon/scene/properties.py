@@ -9,7 +9,7 @@ from bpy import props
 from bpy.types import ID, Context, PropertyGroup
 
 from ..parameters import groups
-from ..parameters.declaration import Choice, Count, Group, Number, Parameter, Switch, Text, Values
+from ..parameters.declaration import Choice, Count, Group, Link, Number, Parameter, Switch, Text, Value, Values
 from . import stack
 
 _OVERRIDABLE = {"override": {"LIBRARY_OVERRIDABLE"}}
@@ -28,12 +28,16 @@ def stored_name(parameter: Parameter) -> str:
 
 def read(group: Group, settings: PropertyGroup, owner: str) -> Values:
     """A group's values, checked."""
-    values: Values = {}
-    for parameter in group:
-        value = getattr(settings, parameter.name)
-        values[parameter.name] = as_typed(value) if isinstance(value, float) else value
+    values = {parameter.name: value_of(parameter, settings) for parameter in group}
     group.check(owner, values)
     return values
+
+
+def value_of(parameter: Parameter, settings: PropertyGroup) -> Value:
+    value = getattr(settings, parameter.name)
+    if isinstance(parameter, Link):
+        return str(value.name_full) if value else ""
+    return as_typed(value) if isinstance(value, float) else value
 
 
 def as_typed(value: float) -> float:
@@ -42,8 +46,8 @@ def as_typed(value: float) -> float:
 
 
 def _define(parameter: Parameter) -> dict[str, Any]:
-    # No option includes ANIMATABLE: the solver reads each value once.
-    common: dict[str, Any] = {"options": set(), **_OVERRIDABLE}
+    keyable = isinstance(parameter, Number) and parameter.keyable
+    common: dict[str, Any] = {"options": {"ANIMATABLE"} if keyable else set(), **_OVERRIDABLE}
     common |= {"name": parameter.label, "description": parameter.tooltip, "default": parameter.default}
     common["update"] = _changed_the_stack if parameter.name in CHANGE_THE_STACK else _changed
     match parameter:
@@ -58,6 +62,9 @@ def _define(parameter: Parameter) -> dict[str, Any]:
         case Text(is_folder=True):
             common["options"] = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
             return {parameter.name: props.StringProperty(subtype="DIR_PATH", **common)}
+        case Link():
+            del common["default"]
+            return {parameter.name: props.PointerProperty(type=getattr(bpy.types, parameter.block), **common)}
         case Switch():
             return {parameter.name: props.BoolProperty(**common)}
     return {parameter.name: props.StringProperty(**common)}
@@ -130,17 +137,24 @@ def _property_group(group: Group, **extra: Any) -> type[PropertyGroup]:
 
 
 def _pointer(cls: type) -> Any:
-    return props.PointerProperty(type=cls, options=set(), **_OVERRIDABLE)
+    return props.PointerProperty(type=cls, **_OVERRIDABLE)  # Keys reach a property only through an animatable pointer.
 
 
-_NESTED = {group.title.lower(): _property_group(group) for group in (groups.CONTACT, *groups.MATERIALS.values())}
+def _list(cls: type) -> Any:
+    return props.CollectionProperty(type=cls, options=set(), override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"})
+
+
+_NESTED = {group.attribute: _property_group(group) for group in groups.NESTED}
+_LISTED = {group.attribute: _property_group(group) for group in groups.LISTED}
 _OBJECT = _property_group(
     groups.OBJECT,
     modifier_uid=props.IntProperty(options={"HIDDEN"}, **_OVERRIDABLE),
     file_in_take=props.StringProperty(options={"HIDDEN"}, **_OVERRIDABLE),
+    start=props.PointerProperty(type=bpy.types.Mesh, options={"HIDDEN"}, **_OVERRIDABLE),
     **{name: _pointer(cls) for name, cls in _NESTED.items()},
+    **{name: _list(cls) for name, cls in _LISTED.items()},
 )
 _SCENE = _property_group(groups.SCENE)
 
-CLASSES = (*_NESTED.values(), _OBJECT, _SCENE)
+CLASSES = (*_NESTED.values(), *_LISTED.values(), _OBJECT, _SCENE)
 POINTERS = ((bpy.types.Object, _pointer(_OBJECT)), (bpy.types.Scene, _pointer(_SCENE)))

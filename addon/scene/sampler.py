@@ -1,133 +1,164 @@
 """Turns a scene into a shot on disk, a few frames at a time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from bpy.types import Object, Scene
-from numpy.typing import NDArray
 
 from ..errors import SuppleError
+from ..files import link_or_copy
+from ..geometry import arcs
+from ..geometry.arrays import Floats, Indices, thinned, transformed
 from ..parameters import groups
-from ..shot import description
-from ..shot.description import Part, Shot
+from ..shot import description, layouts
+from ..shot.description import Shot
 from ..shot.poses import Pose, PoseWriter
-from . import cast, drivers, locations, meshes, properties, stack, world
-from .cast import Member
+from . import cast, drivers, frozen, opening, poses, properties, world
+from .draft import Draft
 from .stage import Stage, staged
+
+_WATCHED_TRIANGLES = 2000  # Of each part, by which its speed and its turning are judged
 
 
 class Sampler:
     """Making one checks the scene and reads its first frame. It writes nothing until `begin`."""
 
-    def __init__(self, scene: Scene, frames: range | None = None) -> None:
+    def __init__(self, scene: Scene, frames: range | None = None, only: Iterable[Object | str] | None = None) -> None:
         settings = properties.read(groups.SCENE, scene.supple, scene.name)
-        self._frames = world.frames(scene) if frames is None else frames
-        if not self._frames:
+        frames = world.frames(scene) if frames is None else frames
+        if not frames:
             raise SuppleError(f'"{scene.name}" has a bake range that ends before it starts. Raise End, or lower Start.')
-        self._scene_uid, self._metres = scene.session_uid, world.metres_per_unit(scene)
-        self.members, self._warnings = cast.gather(scene)
-        self._first_poses: list[Pose] = []
-        self._triangles: list[NDArray[np.int32]] = []
-        with staged(scene, self.members) as stage:
-            stage.run_up_to(self._frames[0])
-            stage.go_to(self._frames[0])
-            self._check_drivers(stage)
-            parts = tuple(self._read_part(scene, stage, member) for member in self.members)
+        preroll = int(settings["preroll"])
+        self._scene_uid, self._frames = scene.session_uid, range(frames.start - preroll, frames.stop)
+        self._ease_frames = 2 * preroll // 3 if settings["preroll_from_rest"] else 0
+        self.members, warnings = cast.gather(scene, only)
+        with staged(scene, self.members, for_opening=True) as stage:
+            stage.run_up_to(frames[0])
+            stage.go_to(frames[0])
+            drivers.check(stage.objects[uid] for member in self.members for uid in member.needs)
+            read = opening.read(scene, stage, self.members, from_rest=self._ease_frames > 0)
             gravity = world.gravity(scene)  # Here, or keyed gravity would depend on the playhead.
+        drafts = read.drafts
+        self._bounds, self._eased_rigs, self._first = read.bounds, read.eased_rigs, read.first
+        self._last = self._with_still_roots(read.start)
+        self._layouts = [draft.layout for draft in drafts]
+        self._watched = {draft.member.index: each for draft in drafts if len(each := _watched_triangles(draft))}
+        self._frozen_files = {
+            name: path
+            for each in drafts
+            if each.member.frozen
+            for name, path in frozen.files(each.obj, each.name).items()
+        }
         self.shot = Shot(
-            first_frame=self._frames[0],
-            frames=len(self._frames),
+            first_frame=frames[0],
+            frames=len(frames),
+            preroll=preroll,
             frame_seconds=world.frame_seconds(scene),
             time_stretch=world.time_stretch(scene),
             steps_per_second=groups.STEPS_PER_SECOND[str(settings["quality"])],
             gravity=gravity,
             air_density=float(settings["air_density"]),
+            teleport_speed=float(settings["teleport_speed"]),
             threads=int(settings["threads"]),
-            parts=parts,
-            warnings=(*self._warnings, *world.warnings(scene)),
+            parts=tuple(draft.part for draft in drafts),
+            frozen_files=tuple(self._frozen_files),
+            warnings=(*warnings, *(each for draft in drafts for each in draft.warnings), *world.warnings(scene)),
         )
 
     def begin(self, folder: Path) -> None:
-        """Write the shot with its first frame."""
-        description.write(folder, self.shot, self._triangles)
+        """Write the shot with its first poses."""
+        for name, path in self._frozen_files.items():
+            link_or_copy(path, folder / name)
+        layouts.write(folder, self._layouts)
+        description.write(folder, self.shot)
         self._writer = PoseWriter(folder)
-        self._writer.append(self._first_poses)
-        self._frames = self._frames[1:]
+        self._append(self._last)
 
     @property
     def frames_left(self) -> int:
-        return len(self._frames)
+        return min(len(self._frames), self.shot.frames)
 
     def advance(self, keep_going: Callable[[], bool]) -> None:
         """Append at least one frame, and more while `keep_going`. The scene is then as it was."""
         if not self._frames:
             return
+        first = self.shot.first_frame
         with staged(cast.find_scene(self._scene_uid), self.members) as stage:
             if not (can_pause := stage.can_pause):
-                stage.run_up_to(self.shot.first_frame)
-                stage.go_to(self.shot.first_frame)
+                stage.run_up_to(first)
+            if self._frames[0] <= first or not can_pause:
+                stage.go_to(first)
+                self._append_preroll(stage, keep_going)
             for frame in self._frames:
                 stage.go_to(frame)
-                pairs = zip(self.members, self.shot.parts, strict=True)
-                self._writer.append([self._read_later_pose(stage, member, part, frame) for member, part in pairs])
-                self._frames = self._frames[1:]
+                whole = self._read(stage)
+                self._append_between(stage, frame, whole)
+                self._append(whole)
                 if not keep_going() and can_pause:
                     break
 
-    def _check_drivers(self, stage: Stage) -> None:
-        drivers.check(stage.objects[uid] for member in self.members for uid in (member.uid, *member.instancers))
+    def _append(self, whole: list[Pose]) -> None:
+        self._writer.append(whole)
+        self._last, self._frames = whole, self._frames[1:]
 
-    def _read_part(self, scene: Scene, stage: Stage, member: Member) -> Part:
-        obj, name, frame = stage.objects[member.uid], member.name, self._frames[0]
-        with stage.mesh(member) as mesh:
-            if mesh is None or not mesh.polygons:
-                raise SuppleError(
-                    f'"{name}" is empty: it has no faces on frame {frame}. Give it some (instances need Realize '
-                    "Instances), or set its Kind to None."
-                )
-            if member.pin_group and not meshes.has_weights(obj, mesh, member.pin_group):
-                raise SuppleError(
-                    f'"{name}" has no vertex group "{member.pin_group}" for its pins. Create that group, or choose '
-                    "another Pin Group."
-                )
-            pose = meshes.read_pose(member, mesh, self._metres * stage.matrix(member), frame, first=True)
-            triangles, topology = meshes.read_triangles(mesh, pose), meshes.topology(mesh)
-        self._first_poses.append(pose)
-        self._triangles.append(triangles)
-        return self._describe(scene, obj, name, pose, triangles, topology)
+    def _read(self, stage: Stage) -> list[Pose]:
+        bodies, first = {bound.body for bound in self._bounds}, self.shot.first_frame
+        found = [
+            poses.later(stage, member, last, first, is_body=member.index in bodies)
+            for member, last in zip(self.members, self._last, strict=True)
+        ]
+        for bound in self._bounds:
+            bound.apply(found)
+        return found
 
-    def _describe(
-        self, scene: Scene, obj: Object, name: str, pose: Pose, triangles: NDArray[np.int32], topology: str
-    ) -> Part:
-        settings, kind = obj.supple, obj.supple.kind
-        contact, material = properties.read(groups.CONTACT, settings.contact, name), {}
-        frequency = float(groups.OBJECT["pin_frequency"].default)
-        if kind in groups.MATERIALS:
-            material = properties.read(groups.MATERIALS[kind], getattr(settings, kind.lower()), name)
-            frequency = float(properties.read(groups.OBJECT, settings, name)["pin_frequency"])
-            if not settings.contact.is_property_set("thickness"):
-                fine = groups.THICKNESS_PER_EDGE * meshes.median_edge(pose, triangles)
-                contact["thickness"] = min(float(contact["thickness"]), fine)
-            self._warnings += [*stack.warnings(scene, obj), *groups.material_warnings(name, kind, material)]
-            if other := locations.other_scene_played(scene, obj):
-                cure = "To keep both, give each scene its own copy of the object."
-                self._warnings.append(
-                    f'"{name}" is in "{other.name}" too, and stops playing the bake made there. {cure}'
-                )
-            unpinned = pose.pin_weights is not None and not pose.pin_weights.any()
-            if unpinned and not any(map(stack.may_change_weights, stack.above(obj))):
-                cure = "Assign vertices to it, and check that no modifier above drops it."
-                self._warnings.append(f'"{name}" has no weight in its Pin Group "{settings.pin_group}". {cure}')
-        return Part(name, kind, len(pose.points), len(triangles), topology, contact, material, frequency)
+    def _with_still_roots(self, eased: Sequence[Pose]) -> list[Pose]:
+        return [replace(pose, root=first.root) for pose, first in zip(eased, self._first, strict=True)]
 
-    def _read_later_pose(self, stage: Stage, member: Member, part: Part, frame: int) -> Pose:
-        with stage.mesh(member) as mesh:
-            found = len(mesh.vertices) if mesh else 0
-            if found != part.vertices:
-                raise SuppleError(
-                    f'"{member.name}" has {found} vertices on frame {frame}, but {part.vertices} on frame '
-                    f"{self.shot.first_frame}. Its vertex count must not change: remove or apply the modifier that "
-                    f"changes it{', or move it below the simulation' * member.simulated}."
-                )
-            return meshes.read_pose(member, mesh, self._metres * stage.matrix(member), frame, first=False)
+    def _append_preroll(self, stage: Stage, keep_going: Callable[[], bool]) -> None:
+        """All at once, since rigs are slow to string up. `keep_going` may still raise."""
+        if self._eased_rigs and self._frames[0] <= self.shot.first_frame:
+            with stage.puppets([stage.objects[uid] for uid in self._eased_rigs if uid in stage.objects]) as ease:
+                for share in np.arange(1, self._ease_frames) / self._ease_frames:
+                    ease(share * share * (3 - 2 * share))
+                    self._append(self._with_still_roots(self._read(stage)))
+                    keep_going()
+        while self._frames and self._frames[0] <= self.shot.first_frame:
+            self._append(self._first)
+
+    def _corners(self, part: int, of: Sequence[Pose]) -> Floats:
+        points = of[part].points[self._watched[part].ravel()].astype(np.float64)
+        return transformed(of[part].matrix, points).reshape(-1, 3, 3)
+
+    def _append_between(self, stage: Stage, frame: int, whole: list[Pose]) -> None:
+        """Samples since the frame before, if anything that drives the cloth is on a curve."""
+        ends = {part: (self._corners(part, self._last), self._corners(part, whole)) for part in self._watched}
+        if not stage.can_go_back or not any(arcs.may_curve(*each) for each in ends.values()):
+            return
+        try:
+            stage.go_to(frame - 1, 0.5)
+            middle = self._read(stage)
+            needs = {part: arcs.pieces(a, self._corners(part, middle), b) for part, (a, b) in ends.items()}
+            # Cloth must stay with the body that it is pinned to, so all have in-betweens or none.
+            count = min(needs.values()) and max(needs.values())
+            samples = {}
+            for share in (piece / count for piece in range(1, count)):
+                if share != 0.5:
+                    stage.go_to(frame - 1, share)
+                samples[share] = middle if share == 0.5 else self._read(stage)
+        except SuppleError:  # Only whole frames need to be sound.
+            return
+        for share, sample in samples.items():
+            self._writer.append([sample[at] if at in ends else last for at, last in enumerate(self._last)], share)
+
+
+def _watched_triangles(draft: Draft) -> Indices:
+    """Those that the solver takes from the animation."""
+    triangles: Indices = draft.layout.triangles
+    pins = draft.opening.pin_weights
+    if draft.member.kind != "COLLIDER" and draft.layout.leash is None:
+        if pins is None:
+            return triangles[:0]
+        triangles = triangles[pins[triangles].any(axis=1)] if pins.any() else triangles  # They may take hold later.
+    return thinned(triangles, _WATCHED_TRIANGLES)

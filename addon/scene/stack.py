@@ -12,7 +12,7 @@ from collections.abc import Iterator
 
 from bpy.types import Modifier, Object, Scene
 
-from ..parameters.groups import MATERIALS
+from ..parameters.groups import CACHED_KINDS
 from ..takes.manifest import CACHE_SUFFIX, REST_SUFFIX
 from . import nodes
 
@@ -20,6 +20,12 @@ _CACHE, _REST, _TRIANGLES = "Supple", "Supple Rest", "Supple Triangles"
 _HELPERS = {_REST: "MESH_CACHE", _TRIANGLES: "NODES"}
 _POSING = ("ARMATURE", "HOOK")  # They work on any mesh, so they can pass other modifiers.
 _BOUND = ("MESH_CACHE", "MESH_SEQUENCE_CACHE", "MESH_DEFORM", "SURFACE_DEFORM")  # They fit only the mesh that they get.
+_DEFORMING = (
+    *_POSING,
+    *_BOUND,
+    *("CAST", "CLOTH", "CORRECTIVE_SMOOTH", "CURVE", "DISPLACE", "LAPLACIANDEFORM", "LAPLACIANSMOOTH", "LATTICE"),
+    *("SHRINKWRAP", "SIMPLE_DEFORM", "SMOOTH", "SOFT_BODY", "WARP", "WAVE"),
+)
 
 
 def cache_modifier(obj: Object) -> Modifier | None:
@@ -65,6 +71,10 @@ def above(obj: Object) -> list[Modifier]:
     """The modifiers that feed the simulation."""
     own = ours(obj)
     return [modifier for modifier in obj.modifiers[: _place(obj)] if modifier not in own] + stray_rig(obj)
+
+
+def only_deforms(modifier: Modifier) -> bool:
+    return modifier.type in _DEFORMING
 
 
 def _below(obj: Object) -> list[Modifier]:
@@ -119,7 +129,7 @@ def arrange(obj: Object) -> None:
     if obj.type != "MESH" or not obj.is_editable:
         return
     settings = obj.supple
-    if settings.kind not in MATERIALS:
+    if settings.kind not in CACHED_KINDS:
         for modifier in ours(obj):
             _remove(obj, modifier)
         return

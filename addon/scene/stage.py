@@ -1,33 +1,38 @@
 """Sets the artist's scene up for reading, and puts everything back afterwards."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 
 import bpy
 import numpy as np
-from bpy.types import ID, Mesh, Object, Scene
+from bpy.types import ID, Mesh, Modifier, Object, Scene
 from mathutils import Matrix
-from numpy.typing import NDArray
 
 from ..errors import SuppleError
-from . import nodes, stack
+from ..geometry.arrays import Floats
+from . import nodes, rigs, stack, world
 from .cast import Member, by_uid
+from .puppet import Puppet
 
 
 class Stage:
     """Reads each member as it is before the simulation. Use `staged`."""
 
-    def __init__(self, scene: Scene, members: Sequence[Member], undo: ExitStack) -> None:
-        self._scene, self._undo = scene, undo
+    def __init__(self, scene: Scene, members: Sequence[Member], undo: ExitStack, *, for_opening: bool) -> None:
+        self._scene, self._undo, self._for_opening = scene, undo, for_opening
+        self._metres, self.frame = world.metres_per_unit(scene), scene.frame_current
         self.objects = by_uid(bpy.data.objects)
         for member in members:
-            if any(uid not in self.objects for uid in (member.uid, *member.instancers)):
+            if any(uid not in self.objects for uid in member.needs):
                 raise SuppleError(f'"{member.name}" was deleted while it was being read. Bake again.')
         undo.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
         self._leave_edit_mode()
         self._mute_playback()
         self._sources = {member: self._source(member) for member in members}
-        self._anchor([*self._sources.values(), *(self.objects[uid] for each in members for uid in each.instancers)])
+        self._modelled = {member: self._unposed(member) for member in members if self._rests_unposed(member)}
+        needed = [self.objects[uid] for each in members for uid in each.needs if uid != each.uid or not each.cached]
+        needed += [rig for member in members for rig in rigs.moving(self.objects[member.uid])]
+        self._anchor(dict.fromkeys([*self._sources.values(), *self._modelled.values(), *needed]))
 
     def _leave_edit_mode(self) -> None:
         """These modes hold edits that the mesh lacks, and switch modifiers off."""
@@ -48,22 +53,41 @@ class Stage:
         self._undo.callback(bpy.data.batch_remove, [block])
         return block
 
+    def _copy(self, obj: Object, modifiers: Iterable[Modifier]) -> Object:
+        """With only those modifiers."""
+        kept, proxy = {modifier.name for modifier in modifiers}, self._temporary(obj.copy())
+        for collection in proxy.users_collection:  # The copy of a rigid body joins the rigid body world.
+            collection.objects.unlink(proxy)
+        for modifier in [modifier for modifier in proxy.modifiers if modifier.name not in kept]:
+            proxy.modifiers.remove(modifier)
+        return proxy
+
     def _source(self, member: Member) -> Object:
         """A simulated object is read through a copy that ends where the simulation begins."""
         obj = self.objects[member.uid]
-        if not member.simulated:
-            return obj
-        feeding = {modifier.name for modifier in stack.above(obj)}
-        proxy = self._temporary(obj.copy())
-        for collection in proxy.users_collection:  # The copy of a rigid body joins the rigid body world.
-            collection.objects.unlink(proxy)
-        for modifier in [modifier for modifier in proxy.modifiers if modifier.name not in feeding]:
-            proxy.modifiers.remove(modifier)
+        if not member.cached:
+            end = obj.modifiers.find(obj.supple.collider.above_modifier)
+            return obj if end < 0 else self._copy(obj, obj.modifiers[:end])
+        proxy = self._copy(obj, stack.above(obj))
         if member.pin_group:
             proxy.modifiers.new("Weights", "NODES").node_group = self._temporary(nodes.weight_reader(member.pin_group))
         return proxy
 
-    def _anchor(self, objects: Sequence[Object]) -> None:
+    def _rests_unposed(self, member: Member) -> bool:
+        rest_shape = self.objects[member.uid].supple.cloth.rest_shape
+        return self._for_opening and member.simulated and member.kind == "CLOTH" and rest_shape in ("MESH", "SHAPE_KEY")
+
+    def _unposed(self, member: Member) -> Object:
+        obj = self.objects[member.uid]
+        proxy = self._copy(obj, [modifier for modifier in stack.above(obj) if not stack.only_deforms(modifier)])
+        proxy.parent = None  # An armature, a lattice or a curve can deform as a parent too.
+        if keys := obj.data.shape_keys:
+            cloth = obj.supple.cloth
+            proxy.show_only_shape_key = True
+            proxy.active_shape_key_index = keys.key_blocks.find(cloth.rest_key) if cloth.rest_shape != "MESH" else 0
+        return proxy
+
+    def _anchor(self, objects: Iterable[Object]) -> None:
         """Have objects evaluated in this scene, however they are hidden, without touching their visibility."""
         anchor = self._temporary(bpy.data.objects.new("Supple", self._temporary(bpy.data.meshes.new("Supple"))))
         anchor.modifiers.new("Anchor", "NODES").node_group = self._temporary(nodes.depending_on(objects))
@@ -71,10 +95,10 @@ class Stage:
 
     def run_up_to(self, frame: int) -> None:
         """Blender's own simulations move only when every frame from their first is visited in order."""
-        first, world = frame, self._scene.rigidbody_world
-        if world and world.enabled and not world.point_cache.is_baked:
-            first = world.point_cache.frame_start
-        if any(stack.has_memory(modifier) for source in self._sources.values() for modifier in source.modifiers):
+        first, bodies = frame, self._scene.rigidbody_world
+        if bodies and bodies.enabled and not bodies.point_cache.is_baked:
+            first = bodies.point_cache.frame_start
+        if not self.can_go_back:
             first = min(first, self._scene.frame_start)
         for earlier in range(first, frame):
             self._scene.frame_set(earlier)
@@ -82,27 +106,91 @@ class Stage:
     @property
     def can_pause(self) -> bool:
         """A copy's memory of earlier frames goes with the stage."""
-        copies = (source for member, source in self._sources.items() if member.simulated)
+        copies = (source for member, source in self._sources.items() if source != self.objects[member.uid])
         return not any(stack.has_memory(modifier) for copy in copies for modifier in copy.modifiers)
 
-    def go_to(self, frame: int) -> None:
-        self._scene.frame_set(frame)
+    @property
+    def can_go_back(self) -> bool:
+        return not any(stack.has_memory(modifier) for source in self._sources.values() for modifier in source.modifiers)
+
+    def go_to(self, frame: int, subframe: float = 0) -> None:
+        self._scene.frame_set(frame, subframe=subframe)
+        self.frame = frame
+
+    @contextmanager
+    def _strung_up(self, armatures: Sequence[Object]) -> Iterator[list[Puppet]]:
+        posed = [(rig, Puppet.read(self._evaluated(rig))) for rig in armatures]
+        with ExitStack() as undo:
+            if armatures:
+                undo.callback(self.go_to, self.frame)
+            yield [Puppet(rig, matrices, undo) for rig, matrices in posed]
+
+    @contextmanager
+    def puppets(self, armatures: Sequence[Object]) -> Iterator[Callable[[float], None]]:
+        """Gives a function that eases those rigs a share of the way from rest to their pose on this frame."""
+        with self._strung_up(armatures) as puppets:
+
+            def ease(share: float) -> None:
+                for puppet in puppets:
+                    puppet.ease(share)
+                if puppets:
+                    self.go_to(self.frame)
+
+            yield ease
+
+    @contextmanager
+    def at_rest(self, armatures: Sequence[Object]) -> Iterator[None]:
+        with self._strung_up(armatures) as puppets:
+            for puppet in puppets:
+                puppet.rest()
+            self.go_to(self.frame)
+            yield
 
     def _evaluated(self, obj: Object) -> Object:
         layer = bpy.context.view_layer if bpy.context.scene == self._scene else self._scene.view_layers[0]
         return obj.evaluated_get(layer.depsgraph)
 
-    def matrix(self, member: Member) -> NDArray[np.float64]:
+    def evaluated(self, member: Member) -> Object:
+        return self._evaluated(self._sources[member])
+
+    def _placed(self, member: Member, own: Matrix) -> Floats:
+        """From the object's space to metres in the world."""
         matrix = np.identity(4)
         for instancer in (self._evaluated(self.objects[uid]) for uid in member.instancers):
             shift = Matrix.Translation(-instancer.instance_collection.instance_offset)
             matrix = matrix @ np.array(instancer.matrix_world) @ np.array(shift)
-        placed: NDArray[np.float64] = matrix @ np.array(self._evaluated(self._sources[member]).matrix_world)
-        return placed[:3]
+        placed: Floats = self._metres * (matrix @ np.array(own))[:3]
+        return placed
+
+    def matrix(self, member: Member) -> Floats:
+        """A collider's is its own, since the copy of a rigid body stands still."""
+        obj = self._sources[member] if member.cached else self.objects[member.uid]
+        return self._placed(member, self._evaluated(obj).matrix_world)
+
+    def root(self, member: Member) -> Floats | None:
+        """None if it is the member itself."""
+        if member.root is None or member.root.uid == member.uid:
+            return None
+        root, bone = self._evaluated(self.objects[member.root.uid]), member.root.bone
+        if bone and bone not in root.pose.bones:
+            raise SuppleError(f'"{member.name}" lost its root bone "{bone}" while it was being read. Bake again.')
+        return self._placed(member, root.matrix_world @ root.pose.bones[bone].matrix if bone else root.matrix_world)
+
+    def rig_placement(self, rig: Object) -> Floats:
+        """In metres: takes what stood around the rig when that was at the origin to where it is now."""
+        placement: Floats = np.array(self._evaluated(rig).matrix_world)[:3] * (1, 1, 1, self._metres)
+        return placement
+
+    def mesh(self, member: Member) -> AbstractContextManager[Mesh | None]:
+        return self._mesh(member, self._sources[member])
+
+    def modelled_mesh(self, member: Member) -> AbstractContextManager[Mesh]:
+        """Of cloth whose rest shape is its mesh or a shape key."""
+        return self._mesh(member, self._modelled[member])
 
     @contextmanager
-    def mesh(self, member: Member) -> Iterator[Mesh | None]:
-        evaluated = self._evaluated(self._sources[member])
+    def _mesh(self, member: Member, source: Object) -> Iterator[Mesh]:
+        evaluated = self._evaluated(source)
         if not evaluated.is_evaluated:  # Blender would hand back the mesh without its modifiers.
             raise SuppleError(f'"{member.name}" is not evaluated by Blender. Enable it in viewports, and bake again.')
         try:
@@ -112,6 +200,7 @@ class Stage:
 
 
 @contextmanager
-def staged(scene: Scene, members: Sequence[Member]) -> Iterator[Stage]:
+def staged(scene: Scene, members: Sequence[Member], *, for_opening: bool = False) -> Iterator[Stage]:
+    """Rest shapes can be read only `for_opening`."""
     with ExitStack() as undo:
-        yield Stage(scene, members, undo)
+        yield Stage(scene, members, undo, for_opening=for_opening)

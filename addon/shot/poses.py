@@ -1,6 +1,6 @@
 """The animation of every part, as one file that can be read while it grows.
 
-A record is written only when its array differs from the frame before, so a still part costs nothing and a rigid one
+A record is written only when its array differs from the sample before, so a still part costs nothing and a rigid one
 costs a matrix. The version in the shot's description covers this file.
 """
 
@@ -10,44 +10,55 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import SuppleError
+from ..geometry import rigid
+from ..geometry.arrays import Floats, inverse, transformed
 from .description import CURE, POSES, Shot
 
 _HEADER = struct.Struct("<III")  # Channel, part, and a CRC-32 of those two and the array that follows
-_END_OF_FRAME = 0
-_CHANNELS = {1: ("points", "<f4"), 2: ("matrix", "<f8"), 3: ("pin_weights", "<f4")}
+_END_OF_SAMPLE = 0  # In place of a part it has the ticks since the last frame, or 0 for a whole frame.
+_TICKS = 1024
+_CHANNELS = {
+    1: ("points", "<f4"),
+    2: ("matrix", "<f8"),
+    3: ("pin_weights", "<f4"),
+    4: ("root", "<f8"),
+    5: ("root_motion", "<f4"),
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Pose:
     points: NDArray[np.float32]  # (n, 3), in the object's own space
-    matrix: NDArray[np.float64]  # (3, 4), from there to metres in the world
+    matrix: Floats  # (3, 4), from there to metres in the world
     pin_weights: NDArray[np.float32] | None = None
+    root: Floats | None = None  # (3, 4), where it is not the object itself
+    root_motion: NDArray[np.float32] | None = None  # (1,)
 
     @cached_property
-    def world_points(self) -> NDArray[np.float64]:
-        return _transform(self.matrix[:, :3], self.points.astype(np.float64)) + self.matrix[:, 3]
+    def world_points(self) -> Floats:
+        return transformed(self.matrix, self.points.astype(np.float64))
 
-    def to_local(self, world_points: NDArray[np.float64]) -> NDArray[np.float64]:
-        return _transform(np.linalg.inv(self.matrix[:, :3]), world_points - self.matrix[:, 3])
+    @property
+    def root_matrix(self) -> Floats:
+        return self.matrix if self.root is None else self.root
 
-    def axes(self) -> NDArray[np.float64]:
+    def to_local(self, world_points: Floats) -> NDArray[np.float32]:
+        return transformed(inverse(self.matrix), world_points).astype(np.float32)
+
+    def axes(self) -> Floats:
         """The object's directions as the rows of a rotation, without its scale, shear or mirroring."""
-        left, _, right = np.linalg.svd(self.matrix[:, :3])
-        rows: NDArray[np.float64] = np.ascontiguousarray((left @ right).T)
-        rows[2] = np.cross(rows[0], rows[1])
-        return rows
+        return np.ascontiguousarray(rigid.part_of(self.matrix)[:3, :3].T)
 
 
-def _transform(matrix: NDArray[Any], points: NDArray[np.float64]) -> NDArray[np.float64]:
-    # Not `@`: BLAS may start threads, and rounds differently from one processor to the next.
-    moved: NDArray[np.float64] = sum(points[:, [axis]] * matrix[:, axis] for axis in range(3))  # type: ignore[assignment]
-    return np.ascontiguousarray(moved)
+class Sample(NamedTuple):
+    share: float  # Of the way from the frame before: 1 on the frame itself
+    poses: list[Pose]  # One for each part. A part that has not changed keeps the same object.
 
 
 def _record(channel: int, part: int, data: bytes) -> bytes:
@@ -60,7 +71,8 @@ class PoseWriter:
         self._path.write_bytes(b"")
         self._written: dict[tuple[int, int], bytes] = {}
 
-    def append(self, poses: Sequence[Pose]) -> None:
+    def append(self, poses: Sequence[Pose], share: float = 1) -> None:
+        """Add the next frame, or a sample that lies a share of the way to it."""
         with self._path.open("ab") as file:
             for part, pose in enumerate(poses):
                 for channel, (name, dtype) in _CHANNELS.items():
@@ -69,7 +81,7 @@ class PoseWriter:
                     if data != self._written.get((channel, part), b""):
                         self._written[channel, part] = data
                         file.write(_record(channel, part, data))
-            file.write(_record(_END_OF_FRAME, 0, b""))
+            file.write(_record(_END_OF_SAMPLE, round(share * _TICKS) % _TICKS, b""))
 
 
 class PoseReader:
@@ -79,30 +91,42 @@ class PoseReader:
         self._path, self._shot, self._wait = folder / POSES, shot, wait
         self._offset = 0
         self._poses: dict[int, Pose] = {}
-        self._frame = shot.first_frame
+        self._frame = shot.first_frame - shot.preroll
 
-    def next_frame(self) -> list[Pose]:
-        """One pose for each part. A part that has not changed keeps the same object."""
+    def next_frame(self) -> list[Sample]:
+        """Any samples on the way to the next frame, and then that frame's."""
+        samples = [self._next_sample()]
+        while samples[-1].share < 1:
+            samples.append(self._next_sample())
+            if samples[-1].share <= samples[-2].share:
+                raise self._fault("is damaged")
+        self._frame += 1
+        return samples
+
+    def _next_sample(self) -> Sample:
         changes: dict[int, dict[str, Any]] = {}
-        while (header := self._read(_HEADER.size)) != _record(_END_OF_FRAME, 0, b""):
+        while True:
+            header = self._read(_HEADER.size)
             channel, part, _ = _HEADER.unpack(header)
+            if header == _record(_END_OF_SAMPLE, part, b"") and part < _TICKS:
+                return Sample(part / _TICKS or 1, self._apply(changes))
             if channel not in _CHANNELS or part >= len(self._shot.parts):
                 raise self._fault("is damaged")
             name, dtype = _CHANNELS[channel]
             vertices = self._shot.parts[part].vertices
-            shape = {"points": (vertices, 3), "matrix": (3, 4), "pin_weights": (vertices,)}[name]
+            shape = {"points": (vertices, 3), "pin_weights": (vertices,), "root_motion": (1,)}.get(name, (3, 4))
             data = self._read(int(np.prod(shape)) * np.dtype(dtype).itemsize)
             if _record(channel, part, data) != header + data:
                 raise self._fault("is damaged")
             changes.setdefault(part, {})[name] = np.frombuffer(data, dtype).reshape(shape).copy()
+
+    def _apply(self, changes: dict[int, dict[str, Any]]) -> list[Pose]:
         try:
             for part, arrays in changes.items():
                 self._poses[part] = replace(self._poses[part], **arrays) if part in self._poses else Pose(**arrays)
-            poses = [self._poses[part] for part in range(len(self._shot.parts))]
+            return [self._poses[part] for part in range(len(self._shot.parts))]
         except (TypeError, KeyError) as error:
             raise self._fault("lacks a part") from error
-        self._frame += 1
-        return poses
 
     def _read(self, size: int) -> bytes:
         while not self._path.is_file() or self._path.stat().st_size < self._offset + size:

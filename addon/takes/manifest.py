@@ -13,6 +13,8 @@ VERSION = 1
 MANIFEST = "manifest.json"
 CACHE_SUFFIX = ".pc2"
 REST_SUFFIX = ".rest"  # A one-frame PC2 beside each cache: the mesh from which its triangles were taken
+PREROLL_SUFFIX = ".preroll"  # A PC2 of the frames before the first, for when the part is frozen
+SUFFIXES = (CACHE_SUFFIX, REST_SUFFIX, PREROLL_SUFFIX)
 
 
 def cache_name(part_name: str) -> str:
@@ -27,6 +29,7 @@ class Report:
     frames_solved: int  # By this run
     solve_seconds: float  # The solver's wall time, with its set-up and without waiting for samples
     warnings: list[str]
+    events: list[dict[str, Any]]  # Each has a part, kind, frame, amount, place, vertex and region.
     steps: int
     newton_iterations: int
     linear_iterations: int

@@ -1,9 +1,11 @@
 """PC2 point caches, which Blender's Mesh Cache modifier plays."""
 
 import struct
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 _HEADER = struct.Struct("<12siiffi")  # Magic, version, vertices, start, sample rate, frames
@@ -31,12 +33,21 @@ class Writer:
         return _HEADER.pack(_MAGIC, 1, self._vertices, self._first_frame, 1, self._frames)
 
 
-def playable_frames(path: Path) -> int:
-    """0 for a file that is missing, cut short or not a cache."""
-    try:
-        with path.open("rb") as file:
+class Reader:
+    """A file that is missing, cut short or not a cache has 0 frames."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self.vertices, self.frames = path, 0, 0
+        with suppress(OSError, struct.error), path.open("rb") as file:
             magic, _, vertices, _, _, frames = _HEADER.unpack(file.read(_HEADER.size))
-        whole = magic == _MAGIC and path.stat().st_size >= _HEADER.size + 12 * vertices * frames
-    except (OSError, struct.error):
-        return 0
-    return max(int(frames), 0) if whole else 0
+            if magic == _MAGIC and path.stat().st_size >= _HEADER.size + 12 * vertices * frames:
+                self.vertices, self.frames = int(vertices), max(int(frames), 0)
+
+    def frame(self, index: int) -> NDArray[np.float32]:
+        """The ends hold, as they do in Blender."""
+        offset = _HEADER.size + 12 * self.vertices * min(max(index, 0), self.frames - 1)
+        return np.fromfile(self._path, "<f4", 3 * self.vertices, offset=offset).reshape(-1, 3)
+
+
+def playable_frames(path: Path) -> int:
+    return Reader(path).frames

@@ -66,7 +66,7 @@ class Take:
             if (folder / name).exists():
                 (folder / name).replace(self.folder / name)
         for stale in self.folder.iterdir():
-            if stale.name not in names and stale.suffix in (manifest.CACHE_SUFFIX, manifest.REST_SUFFIX):
+            if stale.name not in names and stale.suffix in manifest.SUFFIXES:
                 stale.unlink()
         (folder / MANIFEST).replace(self.folder / MANIFEST)
         self.discard_unfinished()

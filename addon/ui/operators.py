@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 
 import bpy
-from bpy.types import Context, Event, Operator, Scene
+from bpy.types import Context, Event, Operator, OperatorProperties, Scene
 
 from ..api import baking, upkeep
 from ..errors import SuppleError
+from ..scene import starts
+from ..scene.sampler import Sampler
 
 _TICK_SECONDS = 0.1
 _EDITING_TOOLS = ("TRANSFORM_OT_", "MESH_OT_", "SCULPT_OT_", "PAINT_OT_", "POSE_OT_")
@@ -40,9 +42,21 @@ class SUPPLE_OT_bake(_SceneOperator):
     bl_idname = "supple.bake"
     bl_label = "Bake"
     bl_options = {"UNDO"}  # Without REGISTER, so that Repeat Last cannot start a bake that blocks the window
+    __annotations__ = {
+        "only": bpy.props.StringProperty(
+            name="Only", description="The one object to bake, while the others are frozen", options={"SKIP_SAVE"}
+        )
+    }
+
+    @classmethod
+    def description(cls, _context: Context, properties: OperatorProperties) -> str:
+        return "Bake this object again. The others keep their bakes, and it collides with them" * bool(properties.only)
+
+    def _start(self, scene: Scene) -> baking.Bake:
+        return baking.Bake(scene, Sampler(scene, only=[self.only] if self.only else None))
 
     def act(self, scene: Scene) -> None:
-        self._warn(baking.bake(scene).warnings)
+        self._warn(self._start(scene).wait().warnings)
 
     def invoke(self, context: Context, _event: Event) -> set[str]:
         if bpy.app.background:  # No timer would ever fire.
@@ -50,7 +64,7 @@ class SUPPLE_OT_bake(_SceneOperator):
         self._scene_uid = context.scene.session_uid
         last_errors.pop(self._scene_uid, None)
         try:
-            self._bake = baking.Bake(context.scene)
+            self._bake = self._start(context.scene)
         except SuppleError as error:
             return self.refuse(self._scene_uid, error)
         self._warn(self._bake.shot.warnings)
@@ -166,4 +180,33 @@ class SUPPLE_OT_discard_unfinished(_SceneOperator):
         upkeep.discard_unfinished(scene)
 
 
-CLASSES = (SUPPLE_OT_bake, SUPPLE_OT_stop, SUPPLE_OT_clear, SUPPLE_OT_play_unfinished, SUPPLE_OT_discard_unfinished)
+class SUPPLE_OT_set_start(_SceneOperator):
+    """Make later bakes start with all cloth and flesh as it lies on this frame"""
+
+    bl_idname = "supple.set_start"
+    bl_label = "Set Start"
+
+    def act(self, scene: Scene) -> None:
+        names = starts.save(scene, scene.frame_current)
+        self.report({"INFO"}, f"Frame {scene.frame_current} is now the start of {', '.join(names)}")
+
+
+class SUPPLE_OT_clear_start(_SceneOperator):
+    """Make later bakes start from the animated meshes again"""
+
+    bl_idname = "supple.clear_start"
+    bl_label = "Clear Start"
+
+    def act(self, scene: Scene) -> None:
+        starts.clear(scene.objects)
+
+
+CLASSES = (
+    SUPPLE_OT_bake,
+    SUPPLE_OT_stop,
+    SUPPLE_OT_clear,
+    SUPPLE_OT_play_unfinished,
+    SUPPLE_OT_discard_unfinished,
+    SUPPLE_OT_set_start,
+    SUPPLE_OT_clear_start,
+)

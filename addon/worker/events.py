@@ -1,44 +1,102 @@
-"""Turns the solver's events, which may repeat on every frame, into one warning for each part and cause."""
+"""Names the solver's events for the report, and words one warning for each part and cause."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import groupby
+from typing import Any
 
-from .native import Event
+from ..shot.description import Shot
+from ..shot.layouts import Layout
+from . import native
 
-_MOST_SPANS = 4
+Event = dict[str, Any]
+
+_MOST_SPANS, _MOST_REGIONS = 4, 3
+_OF_THE_START = ("UNTANGLED", "PINS_MOVED")  # The others matter only on frames that are played.
 _MESSAGES = {
-    "STARTS_TANGLED": "{who} starts tangled on {frames}: {amount:.0f} vertices pass through other surfaces until they "
-    "are free. Move the surfaces apart on the first frame.",
-    "STRAIN_LIMIT_YIELDED": "{who} was stretched past its Strain Limit on {frames}, to {amount:.1%} at most. "
+    "UNTANGLED": "{who} started with {crossings} {where}, and was worked free. Check that it came out on the side "
+    "that you meant, and raise its Layer if it belongs further out.",
+    "STARTS_TANGLED": "{who} {started} is still tangled on {frames} {where}, with {crossings} at most. Surfaces pass "
+    "through each other there until they are free. Move them apart, set their Layers, or add Pre-Roll.",
+    "PINS_MOVED": "{who} has pins that started inside another surface {where}. They were moved out by up to "
+    "{millimetres:.1f} mm, and keep that offset. Model them outside it to have them exact.",
+    "SEAM_OPEN": "{who} has a seam that is open by up to {millimetres:.1f} mm on {frames} {where}. Make the garment "
+    "larger, or move what is in the seam's way.",
+    "STRAIN_LIMIT_YIELDED": "{who} was stretched past its Strain Limit on {frames} {where}, to {amount:.1%} at most. "
     "Give it more slack between its pins and colliders, or raise the limit.",
-    "COLLIDER_YIELDED": "{who} pinched the simulation on {frames} and gave way by up to {millimetres:.1f} mm, so "
-    "surfaces may show through it there. Leave more room in the animation.",
-    "PINS_YIELDED": "{who} has pins that fell up to {millimetres:.1f} mm behind their animation on {frames}, to avoid "
-    "passing through a surface. Keep the pins clear of other surfaces.",
+    "COLLIDER_YIELDED": "{who} pinched the simulation on {frames} {where}, and gave way by up to {millimetres:.1f} "
+    "mm. Surfaces may show through it there. Leave more room in the animation.",
+    "PINS_YIELDED": "{who} has pins that fell up to {millimetres:.1f} mm behind their animation on {frames} {where}, "
+    "to avoid passing through a surface. Keep the pins clear of other surfaces.",
     "STEP_INCOMPLETE": "{who} was slowed on {frames} to stay free of crossings. Raise Quality, or ease the motion.",
+    "TELEPORTED": "{who} jumped with its root on {frames}, by up to {amount:.2f} m, and nothing felt the jump. If "
+    "that is real motion, raise Teleport Speed.",
 }
 
 
 class EventLog:
-    def __init__(self, part_names: Sequence[str]) -> None:
-        self._names = part_names
-        self._amounts: dict[tuple[int, str], dict[int, float]] = {}  # By part and kind, then by frame
+    def __init__(self, shot: Shot, layouts: Sequence[Layout]) -> None:
+        self._shot, self._layouts = shot, layouts
+        self.events: list[Event] = []
 
-    def add(self, frame: int, events: Iterable[Event]) -> None:
-        for event in events:
-            amounts = self._amounts.setdefault((event.part, event.kind), {})
-            amounts[frame] = max(event.amount, amounts.get(frame, event.amount))
+    def add(self, frame: int, events: Iterable[native.Event]) -> list[Event]:
+        """Returns them as the report lists them."""
+        named = [self._named(frame, event) for event in events]
+        self.events += named
+        return named
+
+    def _named(self, frame: int, event: native.Event) -> Event:
+        name = region = ""
+        vertex, place = getattr(event, "vertex", -1), getattr(event, "place", (0, 0, 0))  # SHIM
+        if event.part >= 0:
+            part, regions = self._shot.parts[event.part], self._layouts[event.part].regions
+            name = part.name
+            region = part.regions[regions[vertex]] if regions is not None and vertex >= 0 else ""
+        where = {"place": list(place), "vertex": vertex, "region": region}
+        return {"part": name, "kind": event.kind, "frame": frame, "amount": event.amount, **where}
 
     def warnings(self) -> list[str]:
-        return [
-            _MESSAGES[kind].format(
-                who=f'"{self._names[part]}"' if part >= 0 else "The simulation",
-                frames=describe_frames(sorted(amounts)),
-                amount=max(amounts.values()),
-                millimetres=1000 * max(amounts.values()),
-            )
-            for (part, kind), amounts in self._amounts.items()
-        ]
+        causes = defaultdict(list)
+        for event in self.events:
+            if event["frame"] >= self._shot.first_frame or event["kind"] in _OF_THE_START:
+                causes[event["part"], event["kind"]].append(event)
+        warnings = []
+        for (part, kind), events in causes.items():
+            if kind != "UNTANGLED" or (part, "STARTS_TANGLED") not in causes:
+                at_first = sum(event["amount"] for event in causes.get((part, "UNTANGLED"), ()))
+                warnings.append(_warning(part, kind, events, at_first))
+        return warnings
+
+
+def _warning(part: str, kind: str, events: Sequence[Event], crossings_at_first: float) -> str:
+    by_frame: defaultdict[int, float] = defaultdict(float)
+    for event in events:
+        by_frame[event["frame"]] += event["amount"]
+    worst = max(event["amount"] for event in events)
+    return _MESSAGES[kind].format(
+        who=f'"{part}"' if part else "The simulation",
+        frames=describe_frames(sorted(by_frame)),
+        where=_describe_places(events),
+        amount=worst,
+        millimetres=1000 * worst,
+        crossings=_crossings(max(by_frame.values())),
+        started=f"started with {_crossings(crossings_at_first)}, and" if crossings_at_first else "started crossed, and",
+    )
+
+
+def _crossings(count: float) -> str:
+    return f"{count:,.0f} crossing{'s' * (count != 1)}"
+
+
+def _describe_places(events: Sequence[Event]) -> str:
+    """The worst first."""
+    ranked = sorted(events, key=lambda event: -event["amount"])
+    regions = [f'"{name}"' for name in dict.fromkeys(event["region"] for event in ranked) if name]
+    more = " and elsewhere" * (len(regions) > _MOST_REGIONS)
+    near = f"near {', '.join(regions[:_MOST_REGIONS])}{more}; " * bool(regions)
+    worst = ranked[0]
+    when = f" on frame {worst['frame']}" * any(event["frame"] != worst["frame"] for event in events)
+    return f"({near}worst at vertex {worst['vertex']}{when})"
 
 
 def describe_frames(frames: Sequence[int]) -> str:

@@ -44,7 +44,7 @@ def _watch_parent(stop: threading.Event) -> None:
     while os.read(0, 1024):
         pass
     stop.set()
-    time.sleep(_ORPHAN_SECONDS)  # The solver's set-up cannot be interrupted.
+    time.sleep(_ORPHAN_SECONDS)  # Parts of the solver's set-up cannot be interrupted.
     os._exit(1)
 
 

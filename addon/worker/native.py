@@ -1,12 +1,13 @@
 """Loads the compiled solver for this processor, and states its interface.
 
 Only the worker process may call `load`: the solver's thread runtime must stay out of Blender's process.
-Lengths are metres in world space. Time is counted in frames from the shot's first, which is 0.
+Lengths are metres in world space. Time is counted in frames from the first of the pre-roll, which is 0.
+Indices of vertices and triangles are the artist's.
 """
 
 import importlib
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, Protocol, cast
 
 import numpy as np
@@ -14,6 +15,9 @@ from numpy.typing import NDArray
 
 Points = NDArray[np.float64]  # (n, 3)
 Triangles = NDArray[np.int32]  # (m, 3), counter-clockwise seen from outside
+Indices = NDArray[np.int32]
+Numbers = NDArray[np.float64]
+Motion = NDArray[np.float64]  # (3, 4): a rigid motion of world space, x -> R x + t
 Values = Mapping[str, float | bool | str]  # One group of parameters, by property name; enums by identifier
 
 
@@ -22,13 +26,18 @@ class Event(Protocol):
 
     part: int  # -1 when it concerns the whole shot
     kind: Literal[
-        "STARTS_TANGLED",  # amount: vertices that pass through other surfaces until they are free
+        "UNTANGLED",  # From `start`. amount: crossings in the part's given start, whether or not all were freed
+        "STARTS_TANGLED",  # From `start` and while it lasts, one for each place. amount: crossings that are left
+        "PINS_MOVED",  # From `start`: pins began inside a surface. amount: metres of the offset that they keep
+        "SEAM_OPEN",  # From `start` and while it lasts. amount: metres of the widest gap
         "STRAIN_LIMIT_YIELDED",  # amount: the largest stretch beyond rest
-        "COLLIDER_YIELDED",  # amount: metres by which the solver's copy was dented, beyond its contact gap
+        "COLLIDER_YIELDED",  # A pinch, one for each place. amount: metres by which the solver's copy was dented
         "PINS_YIELDED",  # amount: metres from the animated position
         "STEP_INCOMPLETE",  # amount: steps whose motion was cut short to stay free of crossings
     ]
     amount: float
+    place: tuple[float, float, float]  # Where it is worst
+    vertex: int  # The part's vertex there; -1 for the whole shot
 
 
 class FrameReport(Protocol):
@@ -41,12 +50,15 @@ class FrameReport(Protocol):
 
 
 class World(Protocol):
-    """One shot. Add every part, call `start`, then `step_frame` for each later frame.
+    """One shot. Add every part, use the `set_` methods, `add_stitches` and `attach`, call `start`, and then
+    `step_frame` for each later frame.
 
     The `add_` methods return the part's index: 0, 1, 2, ... They raise ValueError for a mesh that cannot be simulated,
     with a message that gives the cause and the cure and reads well after the object's name: "has no inside. Close ...".
     `axes` holds the object's X, Y and Z directions as rows: they orient the weave, or the tetrahedra.
-    `points` is both the rest shape and the first frame. Vertices that are in no triangle follow the poses.
+    `points` is the start, and the rest shape too unless `set_rest` gives one. Where it differs from the first pose,
+    pins ease to that pose. Vertices that are in no triangle follow the poses.
+    In `contact`, `group` is a number, and `allow_object_intersection` covers the other parts of that group.
     """
 
     def add_cloth(
@@ -59,15 +71,62 @@ class World(Protocol):
 
     def add_collider(self, points: Points, triangles: Triangles, contact: Values) -> int: ...
 
+    def set_rest(self, part: int, points: Points, pattern: Numbers | None = None) -> None:
+        """The rest shape, in any place.
+
+        `pattern` (m, 3, 2), for cloth, holds each triangle's corners in the flat pattern. Lengths then come from it,
+        its X is the warp, and rest angles are flat.
+        """
+
+    def set_fabrics(self, part: int, fabrics: Sequence[Values], fabric_of: Indices) -> None:
+        """Whole cloth groups, and each triangle's index among them. Pressure stays the part's own."""
+
+    def set_folds(self, part: int, edges: Indices, angles: Numbers) -> None:
+        """(k, 2) vertex pairs, and radians away from flat: positive is a ridge on the side that the normals face."""
+
+    def set_layer(self, part: int, layer: int) -> None: ...
+
+    def set_ghosts(self, part: int, vertices: Indices) -> None:
+        """Contact is off for every face and edge that has one of these vertices."""
+
+    def set_barrier(self, part: int) -> None:
+        """A collider whose normals are true and that is solid behind them, however open it is."""
+
+    def set_leash(self, part: int, distances: Numbers) -> None:
+        """Each vertex's largest distance from the animated mesh; inf for none."""
+
+    def add_stitches(self, part: int, vertices: Indices, other: int, edges: Indices, shares: Numbers) -> None:
+        """Sew vertices[i] to (1 - shares[i]) * edges[i, 0] + shares[i] * edges[i, 1] of `other`.
+
+        That may be the part itself, or a collider. For vertex to vertex the edge is (b, b). A vertex in no face is an
+        anchor. Closed stitches are output at one position.
+        """
+
+    def attach(self, part: int, vertices: Indices, strengths: Numbers, other: int) -> None:
+        """Hold the vertices where they start, relative to the nearest triangle of `other`."""
+
+    def set_entry(self, part: int, frame: int, motion: Motion) -> None:
+        """At `frame`, until which its root stood still, a simulated part takes the velocity of `motion` a frame.
+
+        Before that it feels the motion's head wind. A collider's poses get a corner there, and so do not overshoot.
+        """
+
+    def add_travel(self, part: int, frame: int, carried: Motion, jump: Motion | None = None) -> None:
+        """What happens between frame - 1 and `frame`. Call it before giving any pose later than frame - 1.
+
+        A simulated part is `carried` along with no inertia and no wind. A `jump` moves any part's state at once, and
+        turns its velocities. Poses stay plain world positions.
+        """
+
     def add_pose(self, part: int, frame: float, points: Points, pin_weights: NDArray[np.float32] | None = None) -> None:
         """Give the animated mesh at a later time than before, from frame 0 on. No weights means no pins.
 
-        A part holds its last pose. Poses are joined by cubics, so give frame k + 1, if there is one, before stepping
-        to frame k.
+        A part holds its last pose. Poses are joined by cubics, so give all up to frame k + 1, if there is one, before
+        stepping to frame k.
         """
 
-    def start(self) -> list[Event]:
-        """Finish the set-up, after the poses of frame 0. `positions` then gives the first frame."""
+    def start(self, should_stop: Callable[[], bool] = ...) -> list[Event] | None:
+        """After the poses of frame 0: untangle and sew, with time frozen. Returns None once `should_stop` says so."""
 
     def step_frame(self, should_stop: Callable[[], bool]) -> FrameReport | None:
         """Advance by one frame. Returns None, and leaves the world unusable, once `should_stop` says so."""

@@ -26,8 +26,11 @@ class Progress:
     done: int
     total: int
     seconds_left: float | None
+    prerolled: int = 0  # Frames of the pre-roll that are done
 
     def __str__(self) -> str:
+        if self.prerolled and not self.done:
+            return f"Pre-roll frame {self.prerolled}"
         text = f"Frame {self.done} of {self.total}"
         if self.seconds_left is None:
             return text
@@ -39,7 +42,7 @@ class Worker:
     def __init__(self, shot: Path, output: Path, frames: int, threads: int, *, shot_is_growing: bool) -> None:
         self._output, self._frames = output, frames
         self._tail = journal.Tail(output)
-        self._done = 0
+        self._done = self._prerolled = 0
         self._recent_seconds: deque[float] = deque(maxlen=24)  # Contact makes later frames dearer than the first.
         self._error = ""
         arguments = [Path(np.__file__).parents[1], shot, output, threads, int(shot_is_growing)]
@@ -64,13 +67,15 @@ class Worker:
     def progress(self) -> Progress:
         for entry in self._tail.new_entries():
             self._error = entry.get("error", self._error)
-            if "frame" in entry:
+            if entry.get("preroll"):
+                self._prerolled += 1
+            elif "frame" in entry:
                 if self._done:  # The first entry times the set-up.
                     self._recent_seconds.append(entry["seconds"])
                 self._done += 1
         recent = self._recent_seconds
         left = (self._frames - self._done) * sum(recent) / len(recent) if recent else None
-        return Progress(self._done, self._frames, left)
+        return Progress(self._done, self._frames, left, self._prerolled)
 
     def wait(self, seconds: float) -> None:
         with suppress(subprocess.TimeoutExpired):

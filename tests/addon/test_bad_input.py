@@ -71,7 +71,7 @@ MISTAKES = {
     "pin group is no weight": (assign("cloth", "supple.pin_group", "position"), 'no vertex group "position"'),
     "vertex parent": (child_of_a_simulated_vertex, 'parented to vertices of "Sheet".*Parent it to the object'),
     "curve as cloth": (lambda: marked(bpy.data.curves.new("Bad", "CURVE"), "CLOTH"), "Convert"),
-    "empty as collider": (lambda: marked(None, "COLLIDER"), "no surface. Set its Kind to None"),
+    "lamp as collider": (lambda: marked(bpy.data.lights.new("Bad", "SUN"), "COLLIDER"), "no surface. Set its Kind"),
     "flat flesh": (assign("cloth", "supple.kind", "FLESH"), "no inside"),
 }
 

@@ -1,6 +1,7 @@
 """Shots and takes as files, and the wording of what the solver reports."""
 
 import json
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 import supple
 from supple.api import exchange, solving
 from supple.files import safe_name
+from supple.shot.layouts import Layout
 from supple.shot.poses import Pose, PoseReader, PoseWriter
 from supple.takes import manifest
 from supple.worker.events import EventLog
@@ -42,7 +44,7 @@ def test_poses_come_back_whichever_of_them_repeat(shot, tmp_path, choices):
     writer, waiting = PoseWriter(tmp_path), iter(frames)
     reader = PoseReader(tmp_path, shot, wait=lambda: writer.append(next(waiting)) or True)
     for frame in frames:
-        for found, written in zip(reader.next_frame(), frame, strict=True):
+        for found, written in zip(reader.next_frame()[-1].poses, frame, strict=True):
             np.testing.assert_array_equal(found.world_points, written.world_points)
             np.testing.assert_array_equal(found.pin_weights, written.pin_weights)
 
@@ -51,7 +53,7 @@ def test_poses_come_back_whichever_of_them_repeat(shot, tmp_path, choices):
 def test_a_damaged_pose_file_is_an_error_and_never_a_wrong_pose(shot, tmp_path_factory, tmp_path, data):
     def read(folder):
         reader = PoseReader(folder, shot)
-        return [pose.world_points.tolist() for _ in range(shot.frames) for pose in reader.next_frame()]
+        return [pose.world_points.tolist() for _ in range(shot.frames) for pose in reader.next_frame()[-1].poses]
 
     whole, folder = (tmp_path / "poses.bin").read_bytes(), tmp_path_factory.mktemp("damaged")
     at = data.draw(st.integers(0, len(whole) - 1))
@@ -69,7 +71,7 @@ def test_a_damaged_pose_file_is_an_error_and_never_a_wrong_pose(shot, tmp_path_f
         (lambda content: content.update(frame_seconds=0), "damaged"),
         (lambda content: content.update(frames=7), "ends early, at frame 7"),
         (lambda content: content["parts"][1]["material"].update(density=-1), '"Sheet" has Density'),
-        (lambda content: content["parts"][1].update(vertices=8), r"triangles.bin.* damaged"),
+        (lambda content: content["parts"][1].update(vertices=8), r"layouts.npz.* damaged"),
     ],
 )
 @pytest.mark.usefixtures("shot")
@@ -99,12 +101,28 @@ def test_any_name_becomes_a_portable_file_name(name):
     assert safe.lower() != safe_name(name + "/").lower()
 
 
-def test_events_become_one_warning_for_each_part_and_cause():
-    log = EventLog(["Cape {0}", "Arm"])
+def test_events_become_one_warning_for_each_part_and_cause(shot):
+    def event(kind, amount, part=1, vertex=0):
+        return SimpleNamespace(part=part, kind=kind, amount=amount, vertex=vertex, place=(1, 2, 3))
+
+    cape = replace(shot.parts[1], name="Cape {0}", regions=["", "neck"])
+    log = EventLog(replace(shot, parts=(shot.parts[0], cape)), [Layout(), Layout(regions=np.arange(9) // 8)])
+    log.add(-3, [event("UNTANGLED", 1075), event("SEAM_OPEN", 0.1)])
     for frame in (3, 4, 5, 9):
-        log.add(frame, [SimpleNamespace(part=0, kind="PINS_YIELDED", amount=frame / 1000)])
+        log.add(frame, [event("PINS_YIELDED", frame / 1000, vertex=frame - 1)])
     for frame in range(10, 30, 2):
-        log.add(frame, [SimpleNamespace(part=-1, kind="STEP_INCOMPLETE", amount=1)])
-    pins, slowed = log.warnings()
-    assert pins.startswith('"Cape {0}" has pins that fell up to 9.0 mm behind their animation on frames 3 to 5, 9')
+        log.add(frame, [event("STEP_INCOMPLETE", 1, part=-1, vertex=-1)])
+    freed, pins, slowed = log.warnings()
+    assert freed.startswith('"Cape {0}" started with 1,075 crossings (worst at vertex 0), and was worked free.')
+    assert pins.startswith(
+        '"Cape {0}" has pins that fell up to 9.0 mm behind their animation on frames 3 to 5, 9 '
+        '(near "neck"; worst at vertex 8 on frame 9)'
+    )
     assert slowed.startswith("The simulation was slowed on 10 frames from 10 to 28")
+    place = {"place": [1, 2, 3], "vertex": 8, "region": "neck"}
+    assert log.events[5] == {"part": "Cape {0}", "kind": "PINS_YIELDED", "frame": 9, "amount": 0.009, **place}
+
+    log.add(1, [event("STARTS_TANGLED", 3), event("STARTS_TANGLED", 4, vertex=8)])
+    assert "started with 1,075 crossings, and is still tangled on frame 1 (near" in log.warnings()[-1]
+    assert "with 7 crossings at most" in log.warnings()[-1]
+    assert len(log.warnings()) == 3

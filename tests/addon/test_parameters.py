@@ -18,8 +18,11 @@ DECLARED = [pytest.param(group, each, id=f"{group.title}.{each.name}") for group
 
 
 def settings_of(group):
-    owner, *path = group.path.split(".")
-    return (bpy.context.scene if owner == "scene" else bpy.data.objects.new("Plain", None)).path_resolve(".".join(path))
+    owner, _, path = group.path.partition(".")
+    found = (bpy.context.scene if owner == "scene" else bpy.data.objects.new("Plain", None)).path_resolve(
+        path.strip("[]")
+    )
+    return found.add() if path.endswith("[]") else found
 
 
 @pytest.mark.parametrize(("group", "parameter"), DECLARED)
@@ -30,8 +33,11 @@ def test_a_property_follows_its_declaration(group, parameter):
         rna = settings.bl_rna.properties[name]
         assert rna.description == parameter.tooltip
         assert rna.is_overridable
-        with pytest.raises(TypeError, match=r"not animatable|could not be animated"):
-            settings.keyframe_insert(name)
+        if isinstance(parameter, Number) and parameter.keyable:
+            assert settings.keyframe_insert(name)
+        else:
+            with pytest.raises(TypeError, match=r"not animatable|could not be animated"):
+                settings.keyframe_insert(name)
     if isinstance(parameter, Number):
         assert all(parameter.accepts(end) for end in parameter.soft)
         assert settings.bl_rna.properties[parameter.name].hard_min < -1e9
@@ -46,8 +52,11 @@ def test_the_numbers_that_files_store_never_change():
         for group, each in choices
     }
     assert stored == {
-        "Object.kind": {"NONE": 0, "CLOTH": 1, "FLESH": 2, "COLLIDER": 3},
-        "Object.state": {"SIMULATE": 0, "OFF": 2},
+        "Object.kind": {"NONE": 0, "CLOTH": 1, "FLESH": 2, "COLLIDER": 3, "FOLLOWER": 4},
+        "Object.state": {"SIMULATE": 0, "FROZEN": 1, "OFF": 2},
+        "Object.bind_pose": {"REST": 0, "FIRST_FRAME": 1},
+        "Cloth.rest_shape": {"FIRST_FRAME": 0, "MESH": 1, "SHAPE_KEY": 2, "UV": 3},
+        "Collider.shape": {"WALL": 0, "SPHERE": 1},
         "Cloth.model": {"BARAFF_WITKIN": 0, "NEO_HOOKEAN": 1},
         "Flesh.model": {"NEO_HOOKEAN": 0, "NEO_HOOKEAN_LOG_FREE": 1},
         "Scene.quality": {"DRAFT": 0, "NORMAL": 1, "FINE": 2},

@@ -22,7 +22,7 @@ def sample(tmp_path):
     def sample(scene=None):
         shot = exchange.export(scene or bpy.context.scene, tmp_path / "shot")
         reader = PoseReader(tmp_path / "shot", shot)
-        frames = [reader.next_frame() for _ in range(shot.frames)]
+        frames = [reader.next_frame()[-1].poses for _ in range(shot.frames)]
         return shot, {part.name: [frame[index] for frame in frames] for index, part in enumerate(shot.parts)}
 
     return sample
@@ -148,7 +148,7 @@ def test_a_simulation_zone_is_stepped_in_order_even_in_slices(scene, tmp_path):
     while sampler.frames_left:
         sampler.advance(lambda: False)
     reader = PoseReader(tmp_path, sampler.shot)
-    assert [heights(reader.next_frame()) for _ in range(4)] == [[frame] * 2 for frame in range(3, 7)]
+    assert [heights(reader.next_frame()[-1].poses) for _ in range(4)] == [[frame] * 2 for frame in range(3, 7)]
 
 
 def test_what_follows_a_simulated_mesh_does_not_feed_the_last_bake_back(sample):

@@ -12,7 +12,7 @@ from readback import evaluated
 from stage import add_armature, add_hook, add_mesh, add_object, skin
 from supple.api import exchange
 from supple.scene import nodes
-from supple.shot import description
+from supple.shot import layouts
 
 from . import scenes
 
@@ -261,7 +261,7 @@ def test_triangulate_draws_the_solvers_triangles_on_every_frame(scene, tmp_path)
     sheet.supple.kind = "CLOTH"
     scenes.bake()
     plain = scenes.motion(sheet)
-    (simulated,) = description.read_triangles(tmp_path, exchange.export(scene, tmp_path))
+    simulated = layouts.read(tmp_path, exchange.export(scene, tmp_path))[0].triangles
 
     sheet.supple.triangulate = True
 

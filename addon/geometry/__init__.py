@@ -1,0 +1,1 @@
+"""Plain geometry on arrays: rigid motions, seams, and meshes that ride on other meshes."""

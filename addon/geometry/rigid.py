@@ -1,0 +1,34 @@
+"""Rigid motions, as 4 x 4 matrices."""
+
+import numpy as np
+
+from .arrays import Floats
+
+_FLATTEST_SCALE = 1e-7  # Of the largest: below float32's resolution
+
+
+def is_flat(matrix: Floats) -> bool:
+    scales = np.linalg.svd(matrix[:3, :3], compute_uv=False)
+    return bool(scales[2] <= _FLATTEST_SCALE * scales[0])
+
+
+def part_of(matrix: Floats) -> Floats:
+    """The place and the rotation of an affine matrix, without its scale, shear or mirroring."""
+    left, _, right = np.linalg.svd(matrix[:3, :3])
+    motion = np.identity(4)
+    motion[:3, :3], motion[:3, 3] = left @ right, matrix[:3, 3]
+    motion[:3, 2] = np.cross(motion[:3, 0], motion[:3, 1])
+    return motion
+
+
+def share_of(motion: Floats, share: float, pivot: Floats) -> Floats:
+    """Moves `pivot` that share of its way in a straight line, and turns about it by that share of the angle."""
+    turn = motion[:3, :3]
+    axis = np.linalg.svd(turn - np.identity(3))[2][2]
+    sine = axis @ (turn - turn.T)[[2, 0, 1], [1, 2, 0]] / 2
+    angle = share * np.arctan2(sine, (np.trace(turn) - 1) / 2)
+    cross = np.cross(np.identity(3), axis)
+    result = np.identity(4)
+    result[:3, :3] += np.sin(angle) * cross + (1 - np.cos(angle)) * cross @ cross
+    result[:3, 3] = pivot + share * (turn @ pivot + motion[:3, 3] - pivot) - result[:3, :3] @ pivot
+    return result

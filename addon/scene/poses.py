@@ -1,0 +1,91 @@
+"""Reads one member at one time, and refuses what cannot be simulated."""
+
+from dataclasses import replace
+
+import numpy as np
+from bpy.types import Mesh
+from numpy.typing import NDArray
+
+from ..errors import SuppleError
+from ..geometry import rigid
+from ..geometry.arrays import Floats
+from ..parameters.groups import OBJECT
+from ..shot.poses import Pose
+from . import barriers, meshes
+from .cast import Member
+from .nodes import WEIGHTS
+from .stage import Stage
+
+
+def read_matrix(stage: Stage, member: Member, *, first: bool) -> Floats:
+    matrix = stage.matrix(member)
+    _check_finite(matrix, member, "a transform", stage.frame)
+    if member.barrier:
+        matrix = barriers.matrix(stage.evaluated(member), matrix)
+    if rigid.is_flat(matrix) and (first or member.cached):  # A collider may shrink away later.
+        raise SuppleError(
+            f'"{member.name}" has a scale of zero on frame {stage.frame}. Set its scale, and its parents\', to more '
+            "than zero on every axis."
+        )
+    return matrix
+
+
+def _check_finite(matrix: Floats, member: Member, what: str, frame: int) -> None:
+    if not np.isfinite(matrix).all():
+        raise SuppleError(
+            f'"{member.name}" has {what} that is not a finite number (NaN) on frame {frame}. '
+            "Set its location, rotation and scale again, and check its parents and drivers."
+        )
+
+
+def read_points(member: Member, mesh: Mesh, frame: int) -> NDArray[np.float32]:
+    points = meshes.points(mesh)
+    if not np.isfinite(points).all():
+        vertex = np.flatnonzero(~np.isfinite(points).all(axis=1))[0]
+        raise SuppleError(
+            f'"{member.name}" has a coordinate that is not a finite number (NaN) at vertex {vertex} on frame {frame}. '
+            "Move or delete that vertex, or mend the modifier that makes it."
+        )
+    return points
+
+
+def with_mesh(stage: Stage, member: Member, mesh: Mesh, *, first: bool) -> Pose:
+    points = read_points(member, mesh, stage.frame)
+    pose = without_mesh(stage, member, points, first=first)
+    if not member.pin_group:
+        return pose
+    weights = np.nan_to_num(meshes.array(mesh.attributes[WEIGHTS].data, "value", 1, np.float32)).clip(0, 1)
+    return replace(pose, pin_weights=weights * _keyed(stage, member, "pin_strength"))
+
+
+def without_mesh(stage: Stage, member: Member, points: NDArray[np.float32], *, first: bool) -> Pose:
+    matrix, root = read_matrix(stage, member, first=first), stage.root(member)
+    if root is not None:
+        _check_finite(root, member, "a Root", stage.frame)
+    return Pose(points, matrix, None, root, _keyed(stage, member, "root_motion") if member.simulated else None)
+
+
+def later(stage: Stage, member: Member, earlier: Pose, first_frame: int, *, is_body: bool) -> Pose:
+    """A frozen mesh or a follower is read again only if it `is_body` to something that is bound to it."""
+    if member.barrier or (member.cached and not member.simulated and not is_body):
+        return without_mesh(stage, member, earlier.points, first=False)
+    vertices = len(earlier.points)
+    with stage.mesh(member) as mesh:
+        found = len(mesh.vertices) if mesh else 0
+        if found != vertices:
+            cure = ", or move it below the simulation" if member.cached else ", or name it in Above Modifier"
+            raise SuppleError(
+                f'"{member.name}" has {found} vertices on frame {stage.frame}, but {vertices} on frame {first_frame}. '
+                f"Its vertex count must not change: remove or apply the modifier that changes it{cure}."
+            )
+        return with_mesh(stage, member, mesh, first=False)
+
+
+def _keyed(stage: Stage, member: Member, name: str) -> NDArray[np.float32]:
+    value, parameter = getattr(stage.evaluated(member).supple, name), OBJECT[name]
+    if not parameter.accepts(round(value, 4)):  # A curve may round past its last key.
+        raise SuppleError(
+            f'"{member.name}" has {parameter.label} ({name}) at {value:.4g} on frame {stage.frame}. '
+            f"Make it {parameter.legal}."
+        )
+    return np.array([min(max(value, 0), 1)], np.float32)

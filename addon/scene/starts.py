@@ -1,0 +1,69 @@
+"""A baked frame that is kept as the start of later bakes.
+
+It is a mesh of bare vertices in the .blend file, so it outlives the cache and works on an override. They are in the
+space of the root, so they go wherever the character stands on the first frame.
+"""
+
+from collections.abc import Iterable
+
+import bpy
+import numpy as np
+from bpy.types import Object, Scene
+
+from ..errors import SuppleError
+from ..geometry.arrays import Floats, inverse, transformed
+from ..shot.poses import Pose
+from ..takes import pc2
+from . import cast, meshes, playback, poses
+from .cast import Member
+from .stage import staged
+
+_BONE = "supple_root_bone"
+_CURE = "Use Set Start again, or Clear Start."
+
+
+def _bone(member: Member) -> str:
+    return member.root.bone if member.root else ""
+
+
+def save(scene: Scene, frame: int) -> list[str]:
+    """For every simulated object that has that frame baked. Returns their names."""
+    members, found = [each for each in cast.gather(scene)[0] if each.simulated], {}
+    with staged(scene, members) as stage:
+        stage.go_to(frame)
+        for member in members:
+            obj = stage.objects[member.uid]
+            played, path = playback.current(obj), playback.cache_file(obj)
+            if played and path and 0 <= (index := frame - round(played.first_frame)) < pc2.playable_frames(path):
+                pose = poses.without_mesh(stage, member, pc2.Reader(path).frame(index), first=False)
+                found[obj] = member, transformed(inverse(pose.root_matrix), pose.world_points)
+    if not found:
+        raise SuppleError(
+            f'"{scene.name}" has no baked cloth or flesh on frame {frame}. Bake, and go to a baked frame.'
+        )
+    clear(found)
+    for obj, (member, points) in found.items():
+        mesh = obj.supple.start = bpy.data.meshes.new(f"{obj.name} Start")
+        mesh.vertices.add(len(points))
+        mesh.vertices.foreach_set("co", points.astype(np.float32).ravel())
+        mesh[_BONE] = _bone(member)
+    return [member.name for member, _ in found.values()]
+
+
+def clear(objects: Iterable[Object]) -> None:
+    for obj in objects:
+        if obj.is_editable and (mesh := obj.supple.start):
+            obj.supple.start = None
+            if not mesh.users and mesh.is_editable:
+                bpy.data.meshes.remove(mesh)
+
+
+def read(obj: Object, member: Member, first: Pose) -> Floats:
+    mesh = obj.supple.start
+    if len(mesh.vertices) != len(first.points):
+        raise SuppleError(
+            f'"{member.name}" has {len(first.points)} vertices, but its saved start has {len(mesh.vertices)}. {_CURE}'
+        )
+    if mesh.get(_BONE, "") != _bone(member):
+        raise SuppleError(f'"{member.name}" has another Root Bone than when its start was saved. {_CURE}')
+    return transformed(first.root_matrix, meshes.points(mesh).astype(np.float64))

@@ -1,0 +1,141 @@
+"""Reads what one member is: its settings, its faces and its painted groups."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+import numpy as np
+from bpy.types import Mesh, Object, Scene
+
+from ..errors import SuppleError
+from ..parameters import groups
+from ..parameters.materials import MATERIALS, material_warnings
+from ..shot.description import Part
+from ..shot.layouts import Layout
+from ..shot.poses import Pose
+from . import barriers, frozen, garments, locations, meshes, poses, properties, rigs, stack
+from .cast import Member
+from .draft import Draft
+from .stage import Stage
+from .weights import Weights
+
+
+def read(scene: Scene, stage: Stage, member: Member, group_names: Collection[str]) -> Draft:
+    """`group_names` holds every vertex group that any setting names."""
+    obj = stage.objects[member.uid]
+    if member.barrier:
+        return _read_barrier(stage, member, obj)
+    with stage.mesh(member) as mesh:
+        if mesh is None or not mesh.polygons:
+            raise SuppleError(
+                f'"{member.name}" is empty: it has no faces on frame {stage.frame}. Give it some (instances need '
+                "Realize Instances), or set its Kind to None."
+            )
+        weights = Weights(member.name, stage.evaluated(member), mesh, group_names)
+        if member.pin_group:
+            weights.require(member.pin_group, "pins", "Pin Group")
+        pose = poses.with_mesh(stage, member, mesh, first=True)
+        layout = Layout(meshes.wound(meshes.triangles(mesh), pose.matrix))
+        if member.kind == "COLLIDER" and obj.supple.collider.face_group:
+            _keep_chosen_faces(member, obj, mesh, weights, layout)
+        part = _describe(member, obj, pose, layout, meshes.topology(mesh))
+        draft = Draft(member, obj, part, layout, pose, weights, meshes.edges(mesh))
+        if member.simulated and member.kind == "CLOTH":
+            garments.read(draft, stage, mesh)
+    _read_paint(draft, weights)
+    if member.cached:
+        layout.split_points = pose.points
+        draft.warnings += _warnings(scene, draft, weights)
+    return draft
+
+
+def group_names(objects: Collection[Object]) -> set[str]:
+    names = set()
+    for settings in (obj.supple for obj in objects):
+        names |= {settings.pin_group, settings.leash_group, settings.attach_group}
+        names |= {settings.contact.ignore_group, settings.collider.face_group}
+        names |= {name for seam in settings.seams for name in (seam.group, seam.other_group)}
+    return names
+
+
+def _read_barrier(stage: Stage, member: Member, obj: Object) -> Draft:
+    matrix = poses.read_matrix(stage, member, first=True)
+    points, triangles = barriers.mesh(obj, matrix)
+    pose = poses.without_mesh(stage, member, points.astype(np.float32), first=True)
+    layout = Layout(meshes.wound(triangles, matrix))
+    return Draft(member, obj, _describe(member, obj, pose, layout, ""), layout, pose)
+
+
+def _keep_chosen_faces(member: Member, obj: Object, mesh: Mesh, weights: Weights, layout: Layout) -> None:
+    group = obj.supple.collider.face_group
+    faces = meshes.faces_within(mesh, weights.of(group, "faces", "group of Faces") >= 0.5)
+    if not faces.any():
+        raise SuppleError(
+            f'"{member.name}" has no whole face in the vertex group "{group}", so nothing of it would collide. '
+            "Assign faces to that group, or clear Faces."
+        )
+    layout.triangles = layout.triangles[faces[meshes.face_of_triangles(mesh)]]
+
+
+def _describe(member: Member, obj: Object, pose: Pose, layout: Layout, topology: str) -> Part:
+    settings, name, kind = obj.supple, member.name, member.kind
+    contact = {} if kind == "FOLLOWER" else properties.read(groups.CONTACT, settings.contact, name)
+    material = properties.read(MATERIALS[kind], getattr(settings, kind.lower()), name) if member.simulated else {}
+    own = {parameter.name: parameter.default for parameter in groups.OBJECT}
+    for key in ("layer", "pin_frequency", "leash_distance") if member.simulated else ("layer",) * member.frozen:
+        own[key] = properties.value_of(groups.OBJECT[key], settings)
+    groups.OBJECT.check(name, own)
+    if kind in MATERIALS and not settings.contact.is_property_set("thickness"):
+        fine = groups.THICKNESS_PER_EDGE * meshes.median_edge(pose.world_points[layout.triangles])
+        contact["thickness"] = min(float(contact["thickness"]), fine)
+    return Part(
+        name=name,
+        kind=kind,
+        vertices=len(pose.points),
+        triangles=len(layout.triangles),
+        topology=topology,
+        contact=contact,
+        material=material,
+        pin_frequency=float(own["pin_frequency"]),
+        layer=int(own["layer"]),
+        regions=[],
+        fabrics=[],
+        barrier=member.barrier,
+        has_root=member.root is not None,
+        frozen_from=frozen.first_frame(obj, len(pose.points), topology) if member.frozen else None,
+    )
+
+
+def _read_paint(draft: Draft, weights: Weights) -> None:
+    settings, layout = draft.obj.supple, draft.layout
+    if draft.member.kind == "FOLLOWER":
+        return
+    bones = {bone.name for rig in rigs.moving(draft.obj) for bone in rig.data.bones}
+    regions, layout.regions = weights.regions(bones)
+    draft.part = replace(draft.part, regions=regions)
+    if ignored := settings.contact.ignore_group:
+        ghosts = np.flatnonzero(weights.of(ignored, "ignored contact", "group to Ignore") >= 0.5)
+        layout.ghosts = ghosts if len(ghosts) else None
+    if draft.member.simulated and settings.leash_distance:
+        layout.leash = np.full(draft.part.vertices, properties.as_typed(settings.leash_distance))
+        if settings.leash_group:
+            layout.leash *= weights.of(settings.leash_group, "leash", "Leash Group")
+
+
+def _warnings(scene: Scene, draft: Draft, weights: Weights) -> Iterator[str]:
+    obj, name, member = draft.obj, draft.name, draft.member
+    yield from stack.warnings(scene, obj)
+    if other := locations.other_scene_played(scene, obj):
+        cure = "To keep both, give each scene its own copy of the object."
+        yield f'"{name}" is in "{other.name}" too, and stops playing the bake made there. {cure}'
+    if not member.simulated:
+        return
+    yield from material_warnings(name, member.kind, draft.part.material)
+    if (
+        member.pin_group
+        and weights.is_empty(member.pin_group)
+        and not any(map(stack.may_change_weights, stack.above(obj)))
+    ):
+        cure = "Assign vertices to it, and check that no modifier above drops it."
+        yield f'"{name}" has no weight in its Pin Group "{member.pin_group}". {cure}'
+    if member.root is None and obj.supple.root_motion != 1:
+        yield f'"{name}" has no rig, parent or pins, so its Root Motion does nothing. Choose its Root.'

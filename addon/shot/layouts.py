@@ -1,0 +1,101 @@
+"""The arrays of each part that stay the same through a shot. The version in the shot's description covers this file."""
+
+import zipfile
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..errors import SuppleError
+from .description import CURE, LAYOUTS, Part, Shot
+
+
+def _array(dtype: str, *shape: int | str, below: str | None = None) -> dict[str, Any]:
+    """A size is a number, or the name of a count. `below` names the count that the values index."""
+    return {"dtype": dtype, "shape": shape, "below": below}
+
+
+@dataclass(eq=False)
+class Layout:
+    """Lengths are metres in world space. An array that a part does not need is None."""
+
+    triangles: Any = field(default=None, metadata=_array("<i4", "triangles", 3, below="vertices"))
+    regions: Any = field(default=None, metadata=_array("<i4", "vertices", below="regions"))
+    split_points: Any = field(default=None, metadata=_array("<f4", "vertices", 3))  # In the object's space
+    start: Any = field(default=None, metadata=_array("<f8", "vertices", 3))
+    rest: Any = field(default=None, metadata=_array("<f8", "vertices", 3))
+    pattern: Any = field(default=None, metadata=_array("<f8", "triangles", 3, 2))
+    fabric_of: Any = field(default=None, metadata=_array("<i4", "triangles", below="fabrics"))
+    fold_edges: Any = field(default=None, metadata=_array("<i4", "folds", 2, below="vertices"))
+    fold_angles: Any = field(default=None, metadata=_array("<f8", "folds"))
+    ghosts: Any = field(default=None, metadata=_array("<i4", "ghosts", below="vertices"))
+    leash: Any = field(default=None, metadata=_array("<f8", "vertices"))
+    attach_strengths: Any = field(default=None, metadata=_array("<f8", "vertices"))
+    stitch_vertices: Any = field(default=None, metadata=_array("<i4", "stitches", below="vertices"))
+    stitch_parts: Any = field(default=None, metadata=_array("<i4", "stitches", below="parts"))
+    stitch_edges: Any = field(default=None, metadata=_array("<i4", "stitches", 2))
+    stitch_shares: Any = field(default=None, metadata=_array("<f8", "stitches"))
+    follow_triangles: Any = field(default=None, metadata=_array("<i4", "vertices", below="followed triangles"))
+    follow_shares: Any = field(default=None, metadata=_array("<f8", "vertices", 3))
+    follow_offsets: Any = field(default=None, metadata=_array("<f8", "vertices", 3))
+
+
+def write(folder: Path, layouts: Sequence[Layout]) -> None:
+    arrays = {
+        f"{index}.{each.name}": np.ascontiguousarray(array, each.metadata["dtype"])
+        for index, layout in enumerate(layouts)
+        for each in fields(Layout)
+        if (array := getattr(layout, each.name)) is not None
+    }
+    np.savez(folder / LAYOUTS, **arrays)
+
+
+def read(folder: Path, shot: Shot) -> list[Layout]:
+    path, layouts = folder / LAYOUTS, [Layout() for _ in shot.parts]
+    try:
+        with path.open("rb") as file, np.load(file) as archive:
+            for key, array in archive.items():
+                index, name = key.split(".")
+                setattr(layouts[int(index)], name, array)
+        if all(_fits(layout, part, shot) for layout, part in zip(layouts, shot.parts, strict=True)):
+            return layouts
+    except (OSError, EOFError, ValueError, LookupError, zipfile.BadZipFile):
+        pass
+    raise SuppleError(f'"{path}" is missing or damaged. {CURE}')
+
+
+def _fits(layout: Layout, part: Part, shot: Shot) -> bool:
+    """Checked in full, since the solver trusts its indices."""
+    counts = {
+        "vertices": part.vertices,
+        "triangles": part.triangles,
+        "regions": len(part.regions),
+        "fabrics": len(part.fabrics),
+        "parts": sum(other.kind != "FOLLOWER" for other in shot.parts),
+        "followed triangles": 0 if part.follows is None else shot.parts[part.follows].triangles,
+    }
+    given = {each.name: each.metadata for each in fields(Layout) if getattr(layout, each.name) is not None}
+    for name, kind in given.items():
+        array = getattr(layout, name)
+        shape = tuple(counts.setdefault(size, len(array)) if isinstance(size, str) else size for size in kind["shape"])
+        if array.shape != shape or array.dtype != kind["dtype"] or not np.isfinite(array).all():
+            return False
+        if kind["below"] and not ((array >= 0) & (array < counts[kind["below"]])).all():
+            return False
+    if not _needed(part, set(given)) <= set(given):
+        return False
+    if layout.stitch_edges is None:
+        return True
+    sizes = np.array([other.vertices for other in shot.parts])[layout.stitch_parts, None]
+    return bool(((layout.stitch_edges >= 0) & (layout.stitch_edges < sizes)).all())
+
+
+def _needed(part: Part, given: set[str]) -> set[str]:
+    """Arrays whose names start alike come together."""
+    families = {name.partition("_")[0] for name in given}
+    wanted = {"split": part.cached, "fabric": part.fabrics, "attach": part.attached_to is not None}
+    families |= {family for family, is_wanted in wanted.items() if is_wanted} | {"triangles"}
+    families |= {"follow"} if part.follows is not None else set()
+    return {each.name for each in fields(Layout) if each.name.partition("_")[0] in families}

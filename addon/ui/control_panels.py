@@ -1,0 +1,76 @@
+"""What holds an object, what carries it, and what it touches."""
+
+from bpy.types import Context, PropertyGroup
+
+from ..parameters.groups import COLLIDER, CONTACT, OBJECT
+from ..parameters.materials import MATERIALS
+from ..scene import rigs
+from . import drawing
+from .drawing import SettingsPanel
+
+
+class SUPPLE_PT_follower(SettingsPanel):
+    bl_label, kinds = "Follower", ("FOLLOWER",)
+
+    def draw_settings(self, _context: Context, settings: PropertyGroup) -> None:
+        drawing.parameters(self.layout, OBJECT, settings, ["follow", "follow_rigidly"])
+
+
+class SUPPLE_PT_collider(SettingsPanel):
+    bl_label, kinds = "Collider", ("COLLIDER",)
+
+    def draw_settings(self, context: Context, settings: PropertyGroup) -> None:
+        obj, collider = context.object, settings.collider
+        if obj.type != "EMPTY":
+            drawing.parameters(self.layout, COLLIDER, collider, ["face_group", "above_modifier"])
+            return
+        is_sphere = collider.shape == "SPHERE"
+        column = drawing.parameters(self.layout, COLLIDER, collider, ["shape", *["inside"] * is_sphere])
+        column.prop(obj, "empty_display_type", text="Display As")
+        if is_sphere:
+            column.prop(obj, "empty_display_size", text="Size")
+
+
+class SUPPLE_PT_pins(SettingsPanel):
+    bl_label, kinds = "Pins and Holds", tuple(MATERIALS)
+
+    def draw_settings(self, _context: Context, settings: PropertyGroup) -> None:
+        for switch, *details in (
+            ("pin_group", "pin_strength", "pin_frequency"),
+            ("leash_distance", "leash_group"),
+            ("attach_to", "attach_group"),
+        ):
+            drawing.parameters(self.layout, OBJECT, settings, [switch, *details * bool(getattr(settings, switch))])
+
+
+class SUPPLE_PT_character(SettingsPanel):
+    bl_label, kinds = "Character", (*MATERIALS, "COLLIDER")
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_settings(self, context: Context, settings: PropertyGroup) -> None:
+        simulated = settings.kind in MATERIALS
+        if simulated:
+            drawing.parameters(
+                self.layout, OBJECT, settings, ["layer", "bind_to", *["bind_pose"] * bool(settings.bind_to)]
+            )
+        column = drawing.parameters(self.layout, OBJECT, settings, ["root"])
+        rig = settings.root or next(iter(rigs.moving(context.object)), None)
+        if rig and rig.type == "ARMATURE":
+            column.prop_search(settings, "root_bone", rig.data, "bones")
+        if simulated:
+            drawing.one(column, OBJECT["root_motion"], settings, None)
+
+
+class SUPPLE_PT_contact(SettingsPanel):
+    bl_label, kinds, states = "Contact", (*MATERIALS, "COLLIDER"), ("SIMULATE", "FROZEN")
+
+    def draw_settings(self, context: Context, settings: PropertyGroup) -> None:
+        layout, contact = self.layout, settings.contact
+        drawing.parameters(layout, CONTACT, contact, ["thickness", "offset", "friction"])
+        if context.object.type != "EMPTY":
+            switches = ["allow_self_intersection", "allow_object_intersection", "allow_group_intersection"]
+            drawing.parameters(layout, CONTACT, contact, switches[settings.kind == "COLLIDER" :], "Pass Through")
+            drawing.parameters(layout, CONTACT, contact, ["group", "ignore_group"])
+
+
+CLASSES = (SUPPLE_PT_follower, SUPPLE_PT_collider, SUPPLE_PT_pins, SUPPLE_PT_character, SUPPLE_PT_contact)

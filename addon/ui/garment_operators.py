@@ -1,0 +1,119 @@
+"""The buttons that edit one garment."""
+
+import math
+from itertools import count
+from typing import Any
+
+import bmesh
+from bpy import props
+from bpy.types import Context, Event, Operator
+
+from ..parameters.materials import FABRIC
+from ..scene import garments
+
+
+class _ObjectOperator(Operator):
+    bl_options = {"REGISTER", "UNDO"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return bool(context.object and context.object.is_editable)
+
+
+def _add(entries: Any, title: str) -> Any:
+    """A library override finds its entries again by their names."""
+    name = next(name for number in count(1) if (name := f"{title} {number}") not in entries)
+    entry = entries.add()
+    entry.name = name
+    return entry
+
+
+class SUPPLE_OT_add_fabric(_ObjectOperator):
+    """Give the faces of one material a fabric of their own. It starts as a copy of the object's"""
+
+    bl_idname = "supple.add_fabric"
+    bl_label = "Add Fabric"
+
+    def execute(self, context: Context) -> set[str]:
+        obj, settings = context.object, context.object.supple
+        taken = {None, *(fabric.material for fabric in settings.fabrics)}
+        offered = (obj.active_material, *(slot.material for slot in obj.material_slots))
+        fabric = _add(settings.fabrics, "Fabric")
+        fabric.material = next((material for material in offered if material not in taken), None)
+        for name in (parameter.name for parameter in FABRIC if parameter.name != "material"):
+            setattr(fabric, name, getattr(settings.cloth, name))
+        return {"FINISHED"}
+
+
+class SUPPLE_OT_add_seam(_ObjectOperator):
+    """Sew one vertex group to another, on this object or a second one"""
+
+    bl_idname = "supple.add_seam"
+    bl_label = "Add Seam"
+
+    def execute(self, context: Context) -> set[str]:
+        _add(context.object.supple.seams, "Seam")
+        return {"FINISHED"}
+
+
+class SUPPLE_OT_remove_entry(_ObjectOperator):
+    """Remove this from the list"""
+
+    bl_idname = "supple.remove_entry"
+    bl_label = "Remove"
+    bl_options = {"INTERNAL", "UNDO"}
+    __annotations__ = {
+        "collection": props.EnumProperty(items=[("fabrics", "Fabric", "", 0), ("seams", "Seam", "", 1)]),
+        "index": props.IntProperty(min=0),
+    }
+
+    def execute(self, context: Context) -> set[str]:
+        try:
+            getattr(context.object.supple, self.collection).remove(self.index)
+        except (TypeError, KeyError, IndexError):  # Blender refuses an entry that an override has from its library.
+            self.report({"ERROR"}, f'"{context.object.name}" has this from its library. Remove it there.')
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+
+class SUPPLE_OT_set_fold(Operator):
+    """Press a crease into the selected edges"""
+
+    bl_idname = "supple.set_fold"
+    bl_label = "Set Fold Angle"
+    bl_options = {"REGISTER", "UNDO"}
+    __annotations__ = {
+        "angle": props.FloatProperty(
+            name="Angle",
+            description="Away from flat. Positive is a ridge on the side that the normals face, and 0 removes the fold",
+            subtype="ANGLE",
+            default=math.radians(150),
+            min=-garments.SHARPEST_FOLD,
+            max=garments.SHARPEST_FOLD,
+        )
+    }
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return bool(context.mode == "EDIT_MESH")
+
+    def invoke(self, context: Context, _event: Event) -> set[str]:
+        return set(context.window_manager.invoke_props_dialog(self))
+
+    def execute(self, context: Context) -> set[str]:
+        meshes = [obj.data for obj in context.objects_in_mode_unique_data if obj.data.total_edge_sel]
+        if not meshes:
+            self.report({"ERROR"}, f'"{context.object.name}" has no selected edges. Select those that should fold.')
+            return {"CANCELLED"}
+        for mesh in meshes:
+            edited = bmesh.from_edit_mesh(mesh)
+            layers = edited.edges.layers.float
+            angles = layers.get(garments.FOLD) or layers.new(garments.FOLD)
+            for edge in edited.edges:
+                if edge.select:
+                    edge[angles] = self.angle
+            bmesh.update_edit_mesh(mesh)
+        return {"FINISHED"}
+
+
+CLASSES = (SUPPLE_OT_add_fabric, SUPPLE_OT_add_seam, SUPPLE_OT_remove_entry, SUPPLE_OT_set_fold)

@@ -1,0 +1,86 @@
+"""Feeds the compiled solver its poses and its travel, and steps it."""
+
+from collections.abc import Callable, Sequence
+from types import SimpleNamespace
+from typing import cast
+
+import numpy as np
+
+from ..errors import BakeStoppedError
+from ..geometry.arrays import Floats
+from ..shot.description import Shot
+from ..shot.layouts import Layout
+from . import assembly, native
+from .tally import Tally
+from .timeline import Timeline
+from .travel import Move, Travel
+
+
+class Simulation:
+    """Call `advance` for every index of the timeline, from 0."""
+
+    def __init__(
+        self, world: native.World, shot: Shot, layouts: Sequence[Layout], timeline: Timeline, tally: Tally
+    ) -> None:
+        self._world, self._shot, self._timeline, self._tally = world, shot, timeline, tally
+        self._surfaces = [index for index, part in enumerate(shot.parts) if part.kind != "FOLLOWER"]
+        self._travel = {index: Travel(timeline, shot, index) for index in self._surfaces if shot.parts[index].has_root}
+        self._jumps: dict[int, list[native.Event]] = {}
+        first = timeline.poses(0)
+        with tally.timing():
+            assembly.add_parts(world, shot, layouts, first)
+        self._given = -1
+        if shot.preroll and shot.frames > 1:
+            for part, travel in self._travel.items():
+                if not np.allclose(felt := travel.to(shot.preroll + 1).felt, np.identity(4), rtol=0, atol=1e-9):
+                    world.set_entry(part, shot.preroll, felt[:3])
+
+    def advance(self, index: int, should_stop: Callable[[], bool]) -> list[native.Event]:
+        while self._given < min(index + 1 if index else 0, self._timeline.length - 1):  # The cubics look a frame ahead.
+            self._given += 1
+            self._give(self._given)
+        with self._tally.timing():
+            if index == 0:
+                events = (
+                    self._world.start(should_stop) if hasattr(self._world, "set_rest") else self._world.start()
+                )  # SHIM
+            elif step := self._world.step_frame(should_stop):
+                self._tally.add_step(step)
+                events = step.events
+            else:
+                events = None
+        if events is None:
+            raise BakeStoppedError
+        return [*self._jumps.pop(index, ()), *events]
+
+    def positions(self) -> dict[int, Floats]:
+        return {index: self._world.positions(index) for index, part in enumerate(self._shot.parts) if part.simulated}
+
+    def elements(self) -> dict[str, int]:
+        parts = enumerate(self._shot.parts)
+        return {part.name: self._world.element_count(index) for index, part in parts if part.simulated}
+
+    def _give(self, index: int) -> None:
+        *between, whole = self._timeline.samples(index)  # Waiting for them is not the solver's time.
+        moves = {part: travel.to(index) for part, travel in self._travel.items() if index > self._shot.preroll}
+        with self._tally.timing():
+            for part in self._surfaces:
+                jumped = part in moves and self._add_travel(part, index, moves[part])
+                if between and not (jumped or self._shot.parts[part].frozen):
+                    earlier = self._timeline.poses(index - 1)[part]
+                    if any(sample.poses[part] is not earlier for sample in between):
+                        for share, poses in between:
+                            pose = poses[part]
+                            self._world.add_pose(part, index - 1 + share, pose.world_points, pose.pin_weights)
+                self._world.add_pose(part, index, whole.poses[part].world_points, whole.poses[part].pin_weights)
+
+    def _add_travel(self, part: int, index: int, move: Move) -> bool:
+        """Returns whether the part jumps."""
+        if move.carried is not None or move.jump is not None:
+            carried = np.identity(4) if move.carried is None else move.carried
+            self._world.add_travel(part, index, carried[:3], None if move.jump is None else move.jump[:3])
+        if move.jump is not None:
+            place = tuple(self._timeline.poses(index)[part].root_matrix[:, 3].tolist())
+            event = SimpleNamespace(part=part, kind="TELEPORTED", amount=move.distance, place=place, vertex=-1)
+            self._jumps.setdefault(index, []).append(cast(native.Event, event))
+        return move.jump is not None

@@ -1,0 +1,70 @@
+"""Splits the motion of a part's root into what the part feels, what only carries it, and teleports."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..geometry import rigid
+from ..geometry.arrays import Floats, inverse, lengths
+from ..shot.description import Shot
+from .timeline import Timeline
+
+_STILL = np.identity(4)
+# Points half a metre from the root, as columns. By them a sudden turn on the spot is a jump too.
+_PROBES = np.vstack([np.hstack([np.identity(3), -np.identity(3)]) / 2, np.ones(6)])
+
+
+@dataclass(frozen=True, eq=False)
+class Move:
+    """From the frame before. A jump comes first, and the other two are in the place where it lands."""
+
+    felt: Floats
+    carried: Floats | None
+    jump: Floats | None
+    distance: float  # That the root moved
+
+
+class Travel:
+    """Of one part. Ask for frames in order."""
+
+    def __init__(self, timeline: Timeline, shot: Shot, part: int) -> None:
+        self._timeline, self._part, self._first = timeline, part, shot.preroll
+        self._simulated = shot.parts[part].simulated
+        self._limit = shot.teleport_speed * shot.frame_seconds or np.inf
+
+    def to(self, index: int) -> Move:
+        root, step, jump = self._root(index - 1), self._step(index), None
+        distance = float(lengths((self._root(index) - root)[:3, 3]))
+        if self._is_jump(index):
+            # The character goes on moving as it did, and the rest is the jump.
+            usual = self._step(index - 1)
+            jump = step @ inverse(usual)
+            root, step = jump @ root, jump @ usual @ inverse(jump)
+        share = self._timeline.poses(index)[self._part].root_motion
+        if share is None or share[0] == 1 or not self._simulated:
+            return Move(step, None, jump, distance)
+        felt, carried = (rigid.share_of(step, float(each), root[:3, 3]) for each in (share[0], 1 - share[0]))
+        return Move(felt, carried, jump, distance)
+
+    def _matrix(self, index: int) -> Floats:
+        return self._timeline.poses(index)[self._part].root_matrix
+
+    def _root(self, index: int) -> Floats:
+        return rigid.part_of(self._matrix(index))
+
+    def _step(self, index: int) -> Floats:
+        if index <= self._first or any(rigid.is_flat(self._matrix(each)) for each in (index - 1, index)):
+            return _STILL
+        return self._root(index) @ inverse(self._root(index - 1))
+
+    def _speed(self, index: int) -> float:
+        """Of the fastest probe, in metres a frame."""
+        if index <= self._first or index >= self._timeline.length:
+            return 0
+        probes = self._root(index - 1) @ _PROBES
+        return float(np.linalg.norm(self._step(index) @ probes - probes, axis=0).max())
+
+    def _is_jump(self, index: int) -> bool:
+        """Unlike a car or a bullet, it is much slower on the frames before and after."""
+        spare = self._speed(index) - self._limit
+        return spare > 0 and spare > self._speed(index - 1) and spare > self._speed(index + 1)
