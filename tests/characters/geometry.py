@@ -64,3 +64,8 @@ def distances(points: np.ndarray, to: np.ndarray) -> np.ndarray:
 def edge_stretch(rest: np.ndarray, points: np.ndarray, triangles: np.ndarray) -> np.ndarray:
     a, b = edges_of(triangles).T
     return lengths(points[a] - points[b]) / lengths(rest[a] - rest[b])
+
+
+def evenly(curve: np.ndarray, segments: int) -> np.ndarray:
+    along = np.concatenate([[0], np.cumsum(lengths(np.diff(curve, axis=0)))])
+    return np.stack([np.interp(np.linspace(0, along[-1], segments + 1), along, axis) for axis in curve.T], axis=1)

@@ -7,7 +7,7 @@ import numpy as np
 from meshes import Mesh, patch
 
 from .figure import Figure
-from .geometry import border, joined, lengths, welded
+from .geometry import border, evenly, joined, lengths, welded
 
 WAISTBAND_CLEARANCE = 0.005  # m
 _TURN = np.linspace(0, 2 * np.pi, 181)
@@ -38,11 +38,6 @@ def _count(length: float, spacing: float) -> int:
     return max(2, round(length / spacing))
 
 
-def _evenly(curve: np.ndarray, segments: int) -> np.ndarray:
-    along = np.concatenate([[0], np.cumsum(lengths(np.diff(curve, axis=0)))])
-    return np.stack([np.interp(np.linspace(0, along[-1], segments + 1), along, axis) for axis in curve.T], axis=1)
-
-
 def _ring(radii: np.ndarray, centre_y: float, z: float) -> np.ndarray:
     return np.column_stack([radii * np.cos(_TURN), centre_y + radii * np.sin(_TURN), np.full_like(radii, z)])
 
@@ -59,7 +54,7 @@ def skirt(figure: Figure, cut: SkirtCut, spacing: float) -> tuple[Mesh, np.ndarr
     over_the_hips = body + 0.008 * (1 - np.exp(-drop / 0.03))[:, None]
     radii = np.maximum(over_the_hips, body[0] + cut.flare * drop[:, None])
     around = _count(2 * np.pi * radii.mean(), spacing)
-    rows = [_evenly(_ring(row, cut.centre_y, cut.waist - z), around)[:-1] for row, z in zip(radii, drop, strict=True)]
+    rows = [evenly(_ring(row, cut.centre_y, cut.waist - z), around)[:-1] for row, z in zip(radii, drop, strict=True)]
     mesh = patch(np.array(rows), wrap_columns=True)
     return Mesh(mesh.points, mesh.quads[:, ::-1]), np.arange(len(mesh.points)) % around
 
@@ -101,7 +96,7 @@ def shirt(figure: Figure, cut: ShirtCut, spacing: float) -> Mesh:
     armhole_rows = _count(1.25 * (cut.shoulder[2] - cut.chest), spacing)
     panels = []
     for side, halves in ((1, rings[:, : half + 1]), (-1, rings[:, : half - 1 : -1])):
-        trunk = np.array([_evenly(ring, columns) for ring in halves])
+        trunk = np.array([evenly(ring, columns) for ring in halves])
         angle = np.linspace(0, np.pi, armhole_rows + 1)[:, None]
         bulge = np.sin(angle) * (0, side * 1.1 * cut.sleeve_radius, 0)
         left, right = (
