@@ -33,5 +33,8 @@ def pieces(before: Floats, middle: Floats, after: Floats) -> int:
     wrapped = np.mean(_turn(before, middle) + _turn(middle, after) > np.radians(200)) > 0.005
     if stepped or wrapped:
         return 0
-    bulge = lengths(middle - (before + after) / 2).max()
+    # Only the path counts. Along a straight one the solver's own timing is the smoother.
+    chord, spoke = after - before, middle - before
+    along = (dot(spoke, chord) / np.maximum(dot(chord, chord), 1e-300)).clip(0, 1)
+    bulge = lengths(spoke - along[..., None] * chord).max()
     return next((count for count in (1, 2, 4) if bulge <= _TOLERANCE * count**2), MOST_PIECES)

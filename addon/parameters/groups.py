@@ -173,16 +173,10 @@ CONTACT = Group(
         Switch(
             "allow_group_intersection",
             "Other Groups",
-            "Let this object and those of other groups pass through each other. Walls and spheres still hold",
+            "Let this object pass through colliders and through objects of other groups. Walls and spheres still hold",
             False,
         ),
-        Text(
-            "group",
-            "Group",
-            "Any name, such as the character's. Cloth and flesh with no name share one group, and colliders with no "
-            "name are in another",
-            "",
-        ),
+        Text("group", "Group", "Any name, such as the character's. Cloth and flesh with no name share one group", ""),
         _vertex_group(
             "ignore_group", "Ignore", "Faces that have a vertex of weight 0.5 or more in this group touch nothing"
         ),
@@ -300,6 +294,7 @@ SCENE = Group(
     ),
 )
 
+KEYABLE = tuple(each for each in OBJECT if isinstance(each, Number) and each.keyable)
 NESTED = (CONTACT, CLOTH, FLESH, COLLIDER)  # One of each on an object
 LISTED = (FABRIC, SEAM)  # Any number of each
 ALL = (OBJECT, *NESTED, *LISTED, SCENE)

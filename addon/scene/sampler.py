@@ -94,7 +94,9 @@ class Sampler:
             for frame in self._frames:
                 stage.go_to(frame)
                 whole = self._read(stage)
-                self._append_between(stage, frame, whole)
+                # A curve leaves its first key flat, which would halt a character that is to enter at speed.
+                if not (self.shot.preroll and frame == first + 1):
+                    self._append_between(stage, frame, whole)
                 self._append(whole)
                 if not keep_going() and can_pause:
                     break

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from itertools import product
 
 import bpy
 import numpy as np
@@ -10,6 +11,7 @@ from mathutils import Matrix
 
 from ..errors import SuppleError
 from ..geometry.arrays import Floats
+from ..parameters.groups import KEYABLE
 from . import nodes, rigs, stack, world
 from .cast import Member, by_uid
 from .puppet import Puppet
@@ -32,7 +34,8 @@ class Stage:
         self._modelled = {member: self._unposed(member) for member in members if self._rests_unposed(member)}
         needed = [self.objects[uid] for each in members for uid in each.needs if uid != each.uid or not each.cached]
         needed += [rig for member in members for rig in rigs.moving(self.objects[member.uid])]
-        self._anchor(dict.fromkeys([*self._sources.values(), *self._modelled.values(), *needed]))
+        anchor = self._anchor(dict.fromkeys([*self._sources.values(), *self._modelled.values(), *needed]))
+        _depend_on_keys(anchor, [source for member, source in self._sources.items() if member.simulated])
 
     def _leave_edit_mode(self) -> None:
         """These modes hold edits that the mesh lacks, and switch modifiers off."""
@@ -87,11 +90,12 @@ class Stage:
             proxy.active_shape_key_index = keys.key_blocks.find(cloth.rest_key) if cloth.rest_shape != "MESH" else 0
         return proxy
 
-    def _anchor(self, objects: Iterable[Object]) -> None:
+    def _anchor(self, objects: Iterable[Object]) -> Object:
         """Have objects evaluated in this scene, however they are hidden, without touching their visibility."""
         anchor = self._temporary(bpy.data.objects.new("Supple", self._temporary(bpy.data.meshes.new("Supple"))))
         anchor.modifiers.new("Anchor", "NODES").node_group = self._temporary(nodes.depending_on(objects))
         self._scene.collection.objects.link(anchor)
+        return anchor
 
     def run_up_to(self, frame: int) -> None:
         """Blender's own simulations move only when every frame from their first is visited in order."""
@@ -197,6 +201,15 @@ class Stage:
             yield evaluated.to_mesh()
         finally:
             evaluated.to_mesh_clear()
+
+
+def _depend_on_keys(anchor: Object, objects: Sequence[Object]) -> None:
+    """Blender evaluates a keyed setting only if something that is visible reads it."""
+    driver = anchor.driver_add("location", 0).driver
+    driver.type = "SUM"
+    for obj, parameter in product(objects, KEYABLE):
+        target = driver.variables.new().targets[0]
+        target.id, target.data_path = obj, f"supple.{parameter.name}"
 
 
 @contextmanager

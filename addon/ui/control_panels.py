@@ -67,10 +67,13 @@ class SUPPLE_PT_contact(SettingsPanel):
     def draw_settings(self, context: Context, settings: PropertyGroup) -> None:
         layout, contact = self.layout, settings.contact
         drawing.parameters(layout, CONTACT, contact, ["thickness", "offset", "friction"])
-        if context.object.type != "EMPTY":
+        if settings.kind in MATERIALS:
             switches = ["allow_self_intersection", "allow_object_intersection", "allow_group_intersection"]
-            drawing.parameters(layout, CONTACT, contact, switches[settings.kind == "COLLIDER" :], "Pass Through")
+            drawing.parameters(layout, CONTACT, contact, switches, "Pass Through")
             drawing.parameters(layout, CONTACT, contact, ["group", "ignore_group"])
+        elif context.object.type != "EMPTY":
+            drawing.parameters(layout, CONTACT, contact, ["allow_object_intersection"], "Pass Through")
+            drawing.parameters(layout, CONTACT, contact, ["ignore_group"])
 
 
 CLASSES = (SUPPLE_PT_follower, SUPPLE_PT_collider, SUPPLE_PT_pins, SUPPLE_PT_character, SUPPLE_PT_contact)

@@ -14,10 +14,11 @@ from . import native
 
 def add_parts(world: native.World, shot: Shot, layouts: Sequence[Layout], poses: Sequence[Pose]) -> None:
     surfaces = [(index, part) for index, part in enumerate(shot.parts) if part.kind != "FOLLOWER"]
-    groups = sorted({_group(part) for _, part in surfaces})
+    groups = sorted({str(part.contact["group"]) for _, part in surfaces})
     for index, part in surfaces:
         with _blaming(part):
-            _add(world, part, layouts[index], poses[index], _contact(part, groups.index(_group(part))))
+            contact = {**part.contact, "group": groups.index(str(part.contact["group"]))}
+            _add(world, part, layouts[index], poses[index], contact)
     for index, part in surfaces:
         with _blaming(part):
             _shape(world, index, part, layouts[index])
@@ -30,17 +31,6 @@ def _blaming(part: Part) -> Iterator[None]:
         yield
     except ValueError as error:
         raise SuppleError(f'"{part.name}" {error}') from error
-
-
-def _group(part: Part) -> tuple[str, bool]:
-    name = str(part.contact["group"])
-    return name, not name and part.kind == "COLLIDER"
-
-
-def _contact(part: Part, group: int) -> native.Values:
-    """To the artist, other objects are all others. The solver keeps those of other groups apart."""
-    other_groups = part.contact["allow_group_intersection"] or part.contact["allow_object_intersection"]
-    return {**part.contact, "group": group, "allow_group_intersection": other_groups}
 
 
 def _add(world: native.World, part: Part, layout: Layout, pose: Pose, contact: native.Values) -> None:

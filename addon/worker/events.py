@@ -47,12 +47,11 @@ class EventLog:
 
     def _named(self, frame: int, event: native.Event) -> Event:
         name = region = ""
-        vertex, place = getattr(event, "vertex", -1), getattr(event, "place", (0, 0, 0))  # SHIM
         if event.part >= 0:
             part, regions = self._shot.parts[event.part], self._layouts[event.part].regions
             name = part.name
-            region = part.regions[regions[vertex]] if regions is not None and vertex >= 0 else ""
-        where = {"place": list(place), "vertex": vertex, "region": region}
+            region = part.regions[regions[event.vertex]] if regions is not None and event.vertex >= 0 else ""
+        where = {"place": list(event.place), "vertex": event.vertex, "region": region}
         return {"part": name, "kind": event.kind, "frame": frame, "amount": event.amount, **where}
 
     def warnings(self) -> list[str]:

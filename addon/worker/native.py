@@ -58,7 +58,7 @@ class World(Protocol):
     `axes` holds the object's X, Y and Z directions as rows: they orient the weave, or the tetrahedra.
     `points` is the start, and the rest shape too unless `set_rest` gives one. Where it differs from the first pose,
     pins ease to that pose. Vertices that are in no triangle follow the poses.
-    In `contact`, `group` is a number, and `allow_object_intersection` covers the other parts of that group.
+    In `contact`, `group` is a number in place of a name.
     """
 
     def add_cloth(

@@ -41,9 +41,7 @@ class Simulation:
             self._give(self._given)
         with self._tally.timing():
             if index == 0:
-                events = (
-                    self._world.start(should_stop) if hasattr(self._world, "set_rest") else self._world.start()
-                )  # SHIM
+                events = self._world.start(should_stop)
             elif step := self._world.step_frame(should_stop):
                 self._tally.add_step(step)
                 events = step.events

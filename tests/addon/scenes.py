@@ -3,16 +3,22 @@
 import json
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import bpy
 import numpy as np
 
 import meshes
 import supple
+from crossings import crossing_pairs
 from readback import evaluated
-from stage import add_group, add_mesh
+from stage import add_armature, add_group, add_mesh, skin
+from supple.api import exchange
+from supple.shot import layouts
+from supple.shot.poses import PoseReader
 
 FRAMES = 6
 HUNG_SECONDS = 120  # Only so that a failure ends
@@ -54,6 +60,51 @@ def from_faces(name, points, faces, kind="CLOTH", edges=()):
     return obj
 
 
+def placed(mesh, kind, matrix, unit=1):
+    """An object with that transform, whose mesh makes up for it."""
+    inverse = np.array(matrix.inverted())
+    quads = mesh.quads[:, [0, 3, 2, 1]] if matrix.is_negative else mesh.quads
+    obj = part("Part", meshes.Mesh(mesh.points / unit @ inverse[:3, :3].T + inverse[:3, 3], quads), kind)
+    obj.matrix_world = matrix
+    return obj
+
+
+def hanging(name="Sheet", size=0.4, side=6, y=0.0):
+    """An upright sheet that faces -Y, pinned along its top."""
+    sheet = part(name, meshes.sheet(size, side).turned("x", 90).moved(0, y, 0), "CLOTH")
+    pin(sheet, modelled(sheet)[:, 2] > 0.499 * size)
+    return sheet
+
+
+def joined(*parts):
+    starts = np.cumsum([0, *(len(each.points) for each in parts)])
+    quads = [each.quads + start for each, start in zip(parts, starts, strict=False)]
+    return meshes.Mesh(np.vstack([each.points for each in parts]), np.vstack(quads))
+
+
+def sleeve(radius=0.07, rings=9, around=10, low=0.1, high=0.9):
+    return meshes.tube(np.linspace(low, high, rings), np.full(rings, radius), np.full(rings, radius), around)
+
+
+def limb(dressed=True):
+    """An upright rod with a knee at z = 0.5, on a rig whose top bone has no skin. Returns the rig, body and sleeve."""
+    bones = [
+        ("Top", None, (0, 0, 0), (0, 1, 0)),
+        ("Hips", "Top", (0, 0, 1), (0, 0, 0.5)),
+        ("Shin", "Hips", (0, 0, 0.5), (0, 0, 0)),
+    ]
+    rig, found = add_armature("Rig", bones), []
+    shapes = {"Body": (meshes.capsule(1, 0.05, 0.05, 2, 6).moved(0, 0, 1), "COLLIDER"), "Sleeve": (sleeve(), "CLOTH")}
+    for name, (mesh, kind) in list(shapes.items())[: 1 + dressed]:
+        obj, upper = add_mesh(name, mesh), np.clip((mesh.points[:, 2] - 0.35) / 0.3, 0, 1)
+        skin(obj, rig, {"Hips": upper, "Shin": 1 - upper})
+        obj.parent, obj.supple.kind = rig, kind
+        found.append(obj)
+    if dressed:
+        pin(found[1], modelled(found[1])[:, 2] > 0.89)
+    return rig, *found
+
+
 def modelled(obj):
     return np.array([vertex.co for vertex in obj.data.vertices])
 
@@ -80,10 +131,68 @@ def grow_at(obj, frame):
     return modifier
 
 
-def bake(frames=None):
+def bake(frames=None, **options):
     if frames:
         bpy.context.scene.frame_end = frames
-    return supple.bake(bpy.context.scene)
+    return supple.bake(bpy.context.scene, **options)
+
+
+def sample():
+    """The exported shot: its warnings, and by name each part, its layout, its frames and its samples in between."""
+    with tempfile.TemporaryDirectory() as name:
+        shot = exchange.export(bpy.context.scene, folder := Path(name))
+        arrays, reader = layouts.read(folder, shot), PoseReader(folder, shot)
+        frames = [reader.next_frame() for _ in range(shot.preroll + shot.frames)]
+    return SimpleNamespace(
+        warnings=shot.warnings,
+        layouts={part.name: layout for part, layout in zip(shot.parts, arrays, strict=True)},
+        points={
+            part.name: np.array([frame[-1].poses[at].world_points for frame in frames])
+            for at, part in enumerate(shot.parts)
+        },
+        between={
+            part.name: [{share: poses[at].world_points for share, poses in frame[:-1]} for frame in frames]
+            for at, part in enumerate(shot.parts)
+        },
+    )
+
+
+def events(report, kind):
+    return [event for event in report.events if event["kind"] == kind]
+
+
+def distances(a, b):
+    return np.linalg.norm(a - b, axis=-1)
+
+
+def crossings(*objects):
+    """The most pairs of triangles that cross on any frame, within and between the objects."""
+    scene, most = bpy.context.scene, 0
+    for frame in range(scene.frame_start, scene.frame_end + 1):
+        scene.frame_set(frame)
+        points, triangles = joined(*(meshes.Mesh(*evaluated(obj)) for obj in objects))
+        sewn = np.unique(points.round(6), axis=0, return_inverse=True)[1].ravel()
+        most = max(most, len(crossing_pairs(points, triangles, sewn)))
+    return most
+
+
+def link_character(library):
+    """Save the scene as a library, and open a new one that has an override of all its objects."""
+    scene, character = bpy.context.scene, bpy.data.collections.new("Character")
+    scene.collection.children.link(character)
+    for obj in list(scene.collection.objects):
+        scene.collection.objects.unlink(obj)
+        character.objects.link(obj)
+    save(library)
+    scene = reset()
+    with bpy.data.libraries.load(str(library), link=True) as (_, wanted):
+        wanted.collections = ["Character"]
+    wanted.collections[0].override_hierarchy_create(scene, bpy.context.view_layer, do_fully_editable=True)
+    return scene
+
+
+def local(name):
+    return bpy.data.objects[name, None]
 
 
 def shown(obj, frame=None):

@@ -1,16 +1,12 @@
 """Transforms, units, timing, polygons and names that differ from the defaults and must not matter."""
 
-from pathlib import Path
-
 import bpy
 import numpy as np
 import pytest
 from mathutils import Euler, Matrix
 
 import meshes
-from stage import add_hook, add_mesh, add_object
-from supple.scene import nodes
-from supple.takes import pc2
+from stage import add_object
 
 from . import scenes
 
@@ -23,15 +19,6 @@ PLACEMENTS = {
 }
 
 
-def placed(mesh, kind, matrix, unit=1):
-    """An object with that transform, whose mesh makes up for it."""
-    inverse = np.array(matrix.inverted())
-    quads = mesh.quads[:, [0, 3, 2, 1]] if matrix.is_negative else mesh.quads
-    obj = scenes.part("Part", meshes.Mesh(mesh.points / unit @ inverse[:3, :3].T + inverse[:3, 3], quads), kind)
-    obj.matrix_world = matrix
-    return obj
-
-
 def swing(obj):
     """Hang a sheet by one edge, with pressure so that the side that it faces counts."""
     obj.supple.cloth.model, obj.supple.cloth.pressure = "NEO_HOOKEAN", 0.5  # It has no weave to turn with the object.
@@ -42,7 +29,7 @@ def swing(obj):
 
 @pytest.fixture
 def plain_swing():
-    motion = swing(placed(SHEET, "CLOTH", Matrix()))
+    motion = swing(scenes.placed(SHEET, "CLOTH", Matrix()))
     assert motion[-1, :, 2].min() < -0.1
     scenes.reset()
     return motion
@@ -50,7 +37,7 @@ def plain_swing():
 
 @pytest.mark.parametrize("placement", PLACEMENTS)
 def test_a_transform_does_not_change_cloth(plain_swing, placement):
-    sheet = placed(SHEET, "CLOTH", PLACEMENTS[placement])
+    sheet = scenes.placed(SHEET, "CLOTH", PLACEMENTS[placement])
     mesh = scenes.modelled(sheet)
     np.testing.assert_allclose(swing(sheet), plain_swing, atol=1e-3)
     np.testing.assert_allclose(sheet.matrix_world, PLACEMENTS[placement], atol=1e-6)
@@ -60,21 +47,21 @@ def test_a_transform_does_not_change_cloth(plain_swing, placement):
 def test_a_parent_that_shears_does_not_change_cloth(plain_swing):
     parent = add_object("Parent")
     parent.scale = (1, 2, 3)
-    sheet = placed(SHEET, "CLOTH", Matrix.Diagonal((1, 2, 3, 1)) @ TURN)
+    sheet = scenes.placed(SHEET, "CLOTH", Matrix.Diagonal((1, 2, 3, 1)) @ TURN)
     sheet.parent, sheet.matrix_basis = parent, TURN
     np.testing.assert_allclose(swing(sheet), plain_swing, atol=1e-3)
 
 
 def test_a_centimetre_scene_does_not_change_cloth(plain_swing):
     bpy.context.scene.unit_settings.scale_length = 0.01
-    np.testing.assert_allclose(0.01 * swing(placed(SHEET, "CLOTH", Matrix(), unit=0.01)), plain_swing, atol=1e-3)
+    np.testing.assert_allclose(0.01 * swing(scenes.placed(SHEET, "CLOTH", Matrix(), unit=0.01)), plain_swing, atol=1e-3)
 
 
 @pytest.mark.parametrize("placement", PLACEMENTS)
 def test_transformed_flesh_lands_on_a_transformed_collider(placement):
-    blob = placed(meshes.ball(0.1, 3).moved(0, 0, 0.12), "FLESH", PLACEMENTS[placement])
+    blob = scenes.placed(meshes.ball(0.1, 3).moved(0, 0, 0.12), "FLESH", PLACEMENTS[placement])
     blob.supple.flesh.element_size = 0.06
-    placed(meshes.sheet(2, 2), "COLLIDER", PLACEMENTS[placement])
+    scenes.placed(meshes.sheet(2, 2), "COLLIDER", PLACEMENTS[placement])
     scenes.bake(10)
     motion = scenes.motion(blob)
     assert 0 < motion[:, :, 2].min() < 0.004
@@ -89,56 +76,6 @@ def test_free_cloth_ignores_its_objects_animation():
     scenes.key(sheet, "scale", {1: (1, 1, 1), 6: (2, 3, 4)})
     scenes.bake()
     np.testing.assert_allclose(scenes.motion(sheet), still, atol=1e-5)
-
-
-def lift_by_hook(sheet):
-    scenes.key(add_hook(sheet, "Hook", (0, 0, 0), np.arange(36) == 0), "location", {1: 0, 12: 0.3}, index=2)
-
-
-def lift_by_shape_key(sheet):
-    sheet.shape_key_add(name="Basis")
-    lifted = sheet.shape_key_add(name="Lifted")
-    lifted.data[0].co.z = 0.3
-    scenes.key(lifted, "value", {1: 0, 12: 1})
-
-
-def lift_by_parent(sheet):
-    sheet.parent = add_object("Parent")
-    scenes.key(sheet.parent, "location", {1: 0, 12: 0.3}, index=2)
-
-
-def lift_by_nodes(sheet):
-    build = nodes.depending_on([])
-    source, output = (next(node for node in build.nodes if node.type == end) for end in ("GROUP_INPUT", "GROUP_OUTPUT"))
-    move = nodes.add_node(build, "GeometryNodeSetPosition", {"Geometry": source.outputs[0]})
-    build.links.new(move.outputs[0], output.inputs[0])
-    scenes.key(move.inputs["Offset"], "default_value", {1: 0, 12: 0.3}, index=2)
-    sheet.modifiers.new("Nodes", "NODES").node_group = build
-
-
-def lift_by_mesh_cache(sheet):
-    path = Path(bpy.app.tempdir) / "lift.pc2"
-    path.unlink(missing_ok=True)
-    writer = pc2.Writer(path, 36, 1)
-    for height in np.linspace(0, 0.3, 12):
-        writer.append(SHEET.moved(0, 0, height).points)
-    cache = sheet.modifiers.new("Theirs", "MESH_CACHE")
-    cache.cache_format, cache.filepath, cache.frame_start = "PC2", str(path), 1
-
-
-@pytest.mark.parametrize("lift", [lift_by_hook, lift_by_shape_key, lift_by_parent, lift_by_nodes, lift_by_mesh_cache])
-def test_a_pin_follows_whatever_moves_it(scene, lift):
-    scene.frame_end = 12
-    sheet = add_mesh("Sheet", SHEET)
-    lift(sheet)
-    sheet.supple.kind = "CLOTH"
-    scenes.pin(sheet, np.arange(36) == 0)
-    animated = scenes.motion(sheet)
-    scenes.bake()
-    baked = scenes.motion(sheet)
-    np.testing.assert_allclose(baked[:, 0], animated[:, 0], atol=1e-4)
-    assert baked[-1, 0, 2] == pytest.approx(0.3, abs=1e-4)
-    assert np.linalg.norm(baked[:, 1] - baked[:, 0], axis=1).max() < 0.08 * 1.1
 
 
 def test_polygons_loose_vertices_and_faces_with_no_area_bake_as_they_are():

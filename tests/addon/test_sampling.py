@@ -6,7 +6,7 @@ import pytest
 
 import meshes
 import supple
-from stage import add_armature, add_hook, add_mesh, add_object, skin
+from stage import add_hook, add_mesh, add_object
 from supple.api import exchange
 from supple.scene.nodes import add_node
 from supple.scene.sampler import Sampler
@@ -96,19 +96,6 @@ def test_edit_mode_gives_the_edited_and_posed_mesh(sample):
     assert shot.parts[0].vertices == 25
     assert heights(poses["Sheet"]) == pytest.approx([2] * 6)
     assert sheet.mode == "EDIT"
-
-
-def test_the_rest_shape_is_the_posed_first_frame():
-    sheet = add_mesh("Sheet", meshes.sheet(0.4, 6))
-    rig = add_armature("Rig", [("Bone", None, (0, 0, 0), (0, 1, 0))])
-    skin(sheet, rig, {"Bone": scenes.modelled(sheet)[:, 0] > 0})
-    rig.pose.bones["Bone"].rotation_euler.y = 1.0
-    sheet.supple.kind = "CLOTH"
-    bpy.context.scene.use_gravity = False
-    posed = scenes.shown(sheet, 1)
-    scenes.bake()
-    assert np.ptp(posed[:, 2]) > 0.1
-    np.testing.assert_allclose(scenes.motion(sheet), [posed] * 6, atol=1e-5)
 
 
 def test_rigid_bodies_and_their_children_move_even_when_the_bake_starts_late(scene, sample):

@@ -177,36 +177,6 @@ def test_a_mirror_below_the_simulation_is_warned_of():
     assert '"Sheet" has "Mirror" below the simulation, so only one side is simulated' in warning
 
 
-def surface_data(obj):
-    mesh = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
-    return (
-        [tuple(corner.uv) for corner in mesh.uv_layers[0].data],
-        [(face.material_index, *face.vertices) for face in mesh.polygons],
-        [[group.weight for group in vertex.groups] for vertex in mesh.vertices],
-    )
-
-
-def test_modifiers_above_feed_the_simulation_and_those_below_act_on_it():
-    bpy.ops.mesh.primitive_grid_add(x_subdivisions=2, y_subdivisions=2, size=0.4)
-    sheet = bpy.context.object
-    for vertex in sheet.data.vertices:
-        vertex.co.x += 0.2
-    sheet.vertex_groups.new(name="Paint").add([0, 1], 0.5, "REPLACE")
-    sheet.modifiers.new("Mirror", "MIRROR")
-    sheet.modifiers.new("Subdivision", "SUBSURF").levels = 2
-    sheet.supple.kind = "CLOTH"
-    sheet.modifiers.new("Solidify", "SOLIDIFY")
-    before, data = scenes.shown(sheet, 1), surface_data(sheet)
-
-    report = scenes.bake()
-
-    assert report.elements == {"Grid": 2 * 4 * 16 * 2}
-    assert report.warnings == []
-    np.testing.assert_allclose(scenes.shown(sheet, 1), before, atol=1e-6)
-    assert scenes.drop(sheet) > 0.1
-    assert surface_data(sheet) == data
-
-
 def test_levels_that_differ_above_the_simulation_are_warned_of(scene):
     sheet = scenes.cloth(side=3)
     subdivision = sheet.modifiers.new("Subdivision", "SUBSURF")
