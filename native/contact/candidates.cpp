@@ -2,37 +2,23 @@
 
 #include <algorithm>
 #include <atomic>
+#include <optional>
 
+#include "contact/pairing.hpp"
 #include "math/parallel.hpp"
 
 namespace supple {
 namespace {
 
-/// The gap at which a pair rests, or 0 for a pair that never makes contact.
-double resting_gap(PairKind kind, const PairVertices& vertices, const Surface& surface) {
-    const SurfacePart &a = surface.part_of(vertices[0]), &b = surface.part_of(vertices[3]);
-    std::array<unsigned, 2> tangled{};
-    for (int k = 0; k < 4; ++k) tangled[k < first_count(kind) ? 0 : 1] |= surface.tangled[vertices[k]];
-    const bool with_collider = std::max(a.kind, b.kind) == PartKind::kCollider;
-    if ((tangled[0] & tangled[1] & (with_collider ? kTangledWithCollider : kTangledWithBody)) != 0) return 0;
-    if (std::ranges::all_of(vertices, [&](int vertex) { return surface.held[vertex] != 0; })) return 0;
-
-    const double gap = max(a.contact.radius() + b.contact.radius(), 8 * surface.least_gap);
-    const auto rest = [&](int k) { return surface.rest[vertices[k]] - surface.rest[vertices[0]]; };
-    if (&a != &b || norm(rest(3)) > 2 * (a.longest_edge + gap / a.rest_scale)) return gap;
-    // Neighbours in a fine mesh would otherwise push each other apart.
-    const double apart = closest<double>(kind, {rest(0), rest(1), rest(2), rest(3)}).distance * a.rest_scale;
-    return apart > max(2 * surface.least_gap, 1e-3 * min(gap, a.median_edge)) ? min(gap, apart / 2) : 0;
-}
-
 /// Touching counts as not crossing; such pairs are caught by their distance.
-bool pierces(const Point& p, const Point& q, const Point& a, const Point& b, const Point& c) {
+std::optional<Point> piercing(const Point& p, const Point& q, const Point& a, const Point& b, const Point& c) {
     const Point normal = cross(b - a, c - a);
     const double height_p = dot(normal, p - a), height_q = dot(normal, q - a);
-    if (height_p * height_q >= 0 || abs(height_p - height_q) < 1e-9 * norm(normal) * norm(p - q)) return false;
+    if (height_p * height_q >= 0 || abs(height_p - height_q) < 1e-9 * norm(normal) * norm(p - q)) return std::nullopt;
     const Point at = p + height_p / (height_p - height_q) * (q - p);
-    return dot(cross(a - at, b - at), normal) >= 0 && dot(cross(b - at, c - at), normal) >= 0 &&
+    const bool inside = dot(cross(a - at, b - at), normal) >= 0 && dot(cross(b - at, c - at), normal) >= 0 &&
            dot(cross(c - at, a - at), normal) >= 0;
+    return inside ? std::optional(at) : std::nullopt;
 }
 
 }  // namespace
@@ -65,6 +51,11 @@ Candidates::Candidates(const Surface& surface) : simulated_(surface, false), col
         paths->to.resize(surface.size());
         paths->changed.resize(surface.size());
     }
+    reset(surface);
+}
+
+void Candidates::rebuild_colliders(const Surface& surface) {
+    colliders_ = Primitives(surface, true);
     reset(surface);
 }
 
@@ -167,17 +158,17 @@ bool Candidates::update_list(int index, const Surface& surface) {
     return list.candidates.size() <= kMostCandidates;
 }
 
-std::vector<std::array<int, 5>> Candidates::crossings(const Surface& surface) const {
+std::vector<Crossing> Candidates::crossings(const Surface& surface) const {
     const auto at = [&](int vertex) { return surface.start[vertex] + widen(surface.safe[vertex]); };
-    std::vector<std::array<int, 5>> result;
+    std::vector<Crossing> result;
     const auto search = [&](const SweepTree& edges, const SweepTree& faces) {
-        const auto some = parallel_collect<std::array<int, 5>>(edges.branch_count(), [&](int branch, auto& found) {
+        const auto some = parallel_collect<Crossing>(edges.branch_count(), [&](int branch, auto& found) {
             std::vector<std::array<int, 2>> pairs;
             edges.find_pairs(branch, faces, pairs.max_size(), pairs);
             for (const auto [e, f] : pairs) {
                 const std::array v{edges.vertex(e, 0), edges.vertex(e, 1), faces.vertex(f, 0), faces.vertex(f, 1),
                                    faces.vertex(f, 2)};
-                if (pierces(at(v[0]), at(v[1]), at(v[2]), at(v[3]), at(v[4]))) found.push_back(v);
+                if (const auto place = piercing(at(v[0]), at(v[1]), at(v[2]), at(v[3]), at(v[4]))) found.push_back({v, *place});
             }
         });
         result.insert(result.end(), some.begin(), some.end());

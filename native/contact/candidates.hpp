@@ -23,6 +23,12 @@ struct Candidate {
     std::uint8_t owned_features;
 };
 
+/// An edge that passes through a face.
+struct Crossing {
+    std::array<int, 5> vertices;
+    Point place;
+};
+
 /// Eight pairs' corners.
 struct PairBatch {
     Corners<Pack> corners;
@@ -50,6 +56,8 @@ public:
 
     /// Makes the next update start afresh. Needed when exemptions change.
     void reset(const Surface& surface);
+    /// Needed when the colliders' triangles change. Candidates then have other keys.
+    void rebuild_colliders(const Surface& surface);
     /// Reads the surface's paths. `update_list` must follow for each list.
     void update(const Surface& surface);
     /// Returns false if there are so many pairs that the candidate must have exploded. Only `reset` may follow then.
@@ -62,8 +70,8 @@ public:
     /// The paths as floats. Their last lanes bound the rounding; `changed` means since the update before.
     [[nodiscard]] const Paths& paths() const { return paths_; }
 
-    /// The vertices of each edge and face that pass through each other in the safe state. Needs an `update`.
-    [[nodiscard]] std::vector<std::array<int, 5>> crossings(const Surface& surface) const;
+    /// In the safe state. Needs an `update`.
+    [[nodiscard]] std::vector<Crossing> crossings(const Surface& surface) const;
 
 private:
     /// The pairs between one branch of a simulated tree and all of another tree.

@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "contact/pairing.hpp"
 #include "geometry/ccd.hpp"
 
 namespace supple {
@@ -18,6 +19,14 @@ float penalty_of(const Contact& contact, const Surface& surface, double seconds)
     const bool cloth = std::min(surface.part_of(contact.vertices[0]).kind, surface.part_of(contact.vertices[3]).kind) ==
                        PartKind::kCloth;
     return cloth ? std::clamp(2 * contact.force / contact.thickness, base, kMostRise * base) : base;
+}
+
+/// The force in a pinch stands for no real one. With all its friction, a limb that slid by would drag the cloth along.
+float friction_of(const Contact& contact, const Surface& surface) {
+    static const double kInPinch = getenv("PF") ? atof(getenv("PF")) : 0.2;
+    const bool pinched = std::ranges::any_of(contact.vertices, [&](int vertex) { return surface.yielding[vertex] > 0; });
+    return static_cast<float>((pinched ? kInPinch : 1) * min(surface.part_of(contact.vertices[0]).contact.friction,
+                                  surface.part_of(contact.vertices[3]).contact.friction));
 }
 
 void linearise(Contact& contact, Float4 weights, Float4 normal, const Surface& surface) {
@@ -71,7 +80,8 @@ public:
           candidates_(owner.candidates_[list]),
           paths_(owner.candidates_.paths()),
           surface_(surface),
-          seconds_(owner.seconds_) {}
+          seconds_(owner.seconds_),
+          with_friction_(owner.with_friction_) {}
 
     void run() {
         for (Contact& contact : contacts_) contact.stale = has_moved(contact.vertices);
@@ -153,8 +163,7 @@ private:
             contact.vertices = candidate.vertices;
             contact.key = candidate.key;
             contact.thickness = candidate.thickness;
-            contact.friction = static_cast<float>(min(surface_.part_of(contact.vertices[0]).contact.friction,
-                                                      surface_.part_of(contact.vertices[3]).contact.friction));
+            contact.friction = with_friction_ ? friction_of(contact, surface_) : 0;
             contact.penalty = penalty_of(contact, surface_, seconds_);
         }
         contact.impact = impact;
@@ -167,15 +176,17 @@ private:
     const Paths& paths_;
     const Surface& surface_;
     double seconds_;
-    bool indexed_ = false;
+    bool with_friction_, indexed_ = false;
 };
 
 Contacts::Contacts(const Surface& surface) : candidates_(surface), lists_(candidates_.list_count()) { count(); }
 
-void Contacts::begin_step(const Surface& surface, double seconds) {
+void Contacts::begin_step(const Surface& surface, double seconds, bool with_friction) {
     seconds_ = seconds;
+    with_friction_ = with_friction;
     total([&](Contact& contact, int) {
         contact.penalty = penalty_of(contact, surface, seconds);
+        contact.friction = with_friction ? friction_of(contact, surface) : 0;
         contact.was_hit = false;
         linearise(contact, contact.weights, contact.normal, surface);
         return 0.0;
@@ -211,6 +222,16 @@ void Contacts::stiffen(const Surface& surface) {
         }
         return 0.0;
     });
+}
+
+void Contacts::review(const Surface& surface) {
+    parallel_for(list_count(), [&](int list) {
+        std::erase_if(lists_[list], [&](const Contact& contact) {
+            return resting_gap(candidates_.kind(list), contact.vertices, surface) == 0;
+        });
+    });
+    candidates_.reset(surface);
+    count();
 }
 
 void Contacts::forget(const Surface& surface) {

@@ -20,11 +20,13 @@ public:
     explicit Contacts(const Surface& surface);
 
     /// Sets the penalties, for a step of this effective length.
-    void begin_step(const Surface& surface, double seconds);
+    void begin_step(const Surface& surface, double seconds, bool with_friction);
     /// Finds what hits on the way from the safe state to the candidate, or touches at its end.
     Hits detect(const Surface& surface);
     /// Doubles the penalty of the pairs that the candidate has pressed to under half their gap.
     void stiffen(const Surface& surface);
+    /// Drops the pairs that no longer make contact, after a change of what is held or tangled.
+    void review(const Surface& surface);
     /// Drops every pair and its multipliers.
     void forget(const Surface& surface);
 
@@ -53,6 +55,7 @@ private:
     std::vector<std::vector<Contact>> lists_;  // As the candidates'
     std::vector<int> first_, occupied_;
     double seconds_ = 1;
+    bool with_friction_ = true;
 };
 
 }  // namespace supple

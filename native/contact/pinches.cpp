@@ -18,7 +18,7 @@ struct Press {
     bool overloaded;       // Some kilopascals on ordinary cloth
     bool lasting = false;  // It carries a load in a pinch that is already there
 
-    Press(const Contact& pair, const Surface& surface, const std::vector<float>& springs, double seconds)
+    Press(const Contact& pair, const Surface& surface, double seconds)
         : contact(&pair),
           direction(surface.is_collider(pair.vertices[0]) ? -pair.normal : pair.normal),
           depth(-pair.gap(pair.travel(surface.move))),
@@ -28,7 +28,7 @@ struct Press {
             const float share = std::abs(pair.weights[k]);
             if (surface.is_collider(vertex)) {
                 travel += share * surface.move[vertex];
-                lasting |= pair.force > 0 && springs[vertex] > 0;
+                lasting |= pair.force > 0 && surface.yielding[vertex] > 0;
                 area += share * surface.area[vertex];
             } else {
                 place += share * surface.start[vertex];
@@ -84,15 +84,14 @@ private:
 
 }  // namespace
 
-std::vector<PinchedVertex> find_pinches(Contacts& contacts, const Surface& surface, const std::vector<float>& springs,
-                                        double seconds, bool stuck) {
+std::vector<PinchedVertex> find_pinches(Contacts& contacts, const Surface& surface, double seconds, bool stuck) {
     const auto over_presses = [&](auto visit) {
         return [&, visit](int list, auto& found) {
             if (!contacts.candidates().has_collider(list)) return;
             for (const Contact& contact : contacts[list]) {
                 // A plane that the step did not start in front of comes from a candidate that is deep in the collider.
                 if (contact.force > 0 && contact.start_gap > -contact.thickness)
-                    visit(Press(contact, surface, springs, seconds), found);
+                    visit(Press(contact, surface, seconds), found);
             }
         };
     };

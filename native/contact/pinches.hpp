@@ -14,10 +14,9 @@ struct PinchedVertex {
     float stiffness;  // N/m of a spring that presses about as hard as a gap's worth of penetration would
 };
 
-/// Sorted by vertex. `springs` is positive for the vertices that were pinched in the last step, which stay so for as
+/// Sorted by vertex. Vertices that were pinched in the last step stay so for as
 /// long as something presses from the other side. A new pinch needs proof, since cloth can often slip out instead:
 /// either a great force, or that the step is `stuck`.
-std::vector<PinchedVertex> find_pinches(Contacts& contacts, const Surface& surface, const std::vector<float>& springs,
-                                        double seconds, bool stuck);
+std::vector<PinchedVertex> find_pinches(Contacts& contacts, const Surface& surface, double seconds, bool stuck);
 
 }  // namespace supple

@@ -32,7 +32,7 @@ SweepTree tree_of(const std::vector<Element>& elements) {
 Primitives::Primitives(const Surface& surface, bool colliders) {
     std::vector<std::array<int, 1>> points;
     for (int vertex = 0; vertex < surface.size(); ++vertex) {
-        if (surface.is_collider(vertex) == colliders) points.push_back({vertex});
+        if (surface.is_collider(vertex) == colliders && !surface.neighbours[vertex].empty()) points.push_back({vertex});
     }
     Mesh mesh{surface.rest, surface.triangles};
     std::erase_if(mesh.triangles, [&](const Triangle& face) { return surface.is_collider(face[0]) != colliders; });

@@ -14,9 +14,22 @@ const SurfacePart& Surface::append(const Mesh& mesh, PartKind kind, const Contac
     mass.resize(end);
     stiffness.resize(end);
     held.resize(end, static_cast<std::uint8_t>(kind == PartKind::kCollider));
+    yielding.resize(end);
     tangled.resize(end);
+    passes.resize(end);
+    mates.resize(end);
+    near_seam.resize(end);
     return parts.emplace_back(
         SurfacePart{kind, contact, rest_scale, first, end, mesh.median_edge(), mesh.longest_edge()});
+}
+
+Mesh Surface::mesh_of(int index) const {
+    const int first = parts[index].first_vertex;
+    Mesh mesh{{start.begin() + first, start.begin() + parts[index].end_vertex}, {}};
+    for (const auto [a, b, c] : triangles) {
+        if (part[a] == index) mesh.triangles.push_back({a - first, b - first, c - first});
+    }
+    return mesh;
 }
 
 }  // namespace supple

@@ -16,6 +16,11 @@ struct ContactSettings {
     double thickness = 0.002;  // m. Two surfaces rest the mean of their thicknesses apart,
     double offset = 0;         // m, plus both offsets.
     double friction = 0.3;     // The lower of the two holds.
+    /// One side's switch is enough. A collider is always in another group.
+    bool allow_self_intersection = false, allow_object_intersection = false, allow_group_intersection = false;
+    int group = 0;
+    int layer = 0;         // Where two sheets start tangled, the higher ends up outside.
+    bool barrier = false;  // A collider that is solid behind its faces, however open it is. No switch affects it.
 
     [[nodiscard]] double radius() const { return thickness / 2 + offset; }
 };
@@ -30,8 +35,9 @@ struct SurfacePart {
 
 using PairVertices = std::array<int, 4>;
 
-/// Bits of `Surface::tangled`.
-inline constexpr std::uint8_t kTangledWithBody = 1, kTangledWithCollider = 2;
+/// A bit for each part. Beyond 64 parts, several share one.
+using PartSet = std::uint64_t;
+inline PartSet part_set(int part) { return PartSet{1} << part % 64; }
 
 struct Surface {
     std::vector<SurfacePart> parts;
@@ -39,13 +45,17 @@ struct Surface {
 
     // For each vertex:
     std::vector<int> part;
-    std::vector<Point> rest, start;  // m, as modelled and when the step began
+    std::vector<Point> rest, start;  // m, when the shot and when the step began
     /// Moves from `start`. The candidate may cross things. The safe state only follows paths that were certified.
     std::vector<Float4> move, safe;
     std::vector<float> area;             // m²
     std::vector<float> mass, stiffness;  // kg and N/m with which it resists a push
     std::vector<std::uint8_t> held;      // It follows the animation
-    std::vector<std::uint8_t> tangled;   // It is near a crossing that was there from the start
+    std::vector<float> yielding;         // N/m of the spring on which it hung in a pinch in the last step, or 0
+    std::vector<PartSet> tangled;        // The parts that it started through, and is not yet clear of
+    std::vector<PartSet> passes;         // The parts that its edges and faces never touch
+    Lists<int> neighbours, mates;        // In rising order: those that share an edge with it, or a stitch
+    std::vector<std::uint8_t> near_seam;
 
     /// No pair that starts further apart gets closer than this, in m, so that rounding the output cannot cross it.
     double least_gap = 0;
@@ -53,6 +63,8 @@ struct Surface {
     /// Adds a part with no resistance, and returns it.
     const SurfacePart& append(const Mesh& mesh, PartKind kind, const ContactSettings& contact, double rest_scale);
 
+    /// One part, where it is now.
+    [[nodiscard]] Mesh mesh_of(int index) const;
     [[nodiscard]] int size() const { return count_of(start); }
     [[nodiscard]] const SurfacePart& part_of(int vertex) const { return parts[part[vertex]]; }
     [[nodiscard]] bool is_collider(int vertex) const { return part_of(vertex).kind == PartKind::kCollider; }

@@ -1,141 +1,184 @@
 #include "contact/tangles.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
-#include "math/parallel.hpp"
+#include "contact/contours.hpp"
+#include "contact/pairing.hpp"
 
 namespace supple {
 
-std::vector<Tangles::Conflict> Tangles::find_conflicts() {
-    constexpr double kTouching = 0.02;  // Of the resting gap
-    const std::vector<std::uint8_t> exempted =
-        std::exchange(surface_.tangled, std::vector<std::uint8_t>(surface_.size()));
-    candidates_.reset(surface_);
-    candidates_.update(surface_);
-    std::vector<Conflict> conflicts = parallel_collect<Conflict>(candidates_.list_count(), [&](int list,
-                                                                                               std::vector<Conflict>&
-                                                                                                   found) {
-        if (!candidates_.update_list(list, surface_)) return;
-        const PairKind kind = candidates_.kind(list);
-        for (const Candidate& pair : candidates_[list]) {
-            const double distance = closest(kind, surface_.corners(pair.vertices, surface_.safe)).distance;
-            // A pair at the floor of collision detection is only in conflict if it was so before.
-            const bool was_exempt =
-                !any_ || std::ranges::any_of(pair.vertices, [&](int vertex) { return exempted[vertex] != 0; });
-            if (!was_exempt || distance > max(kTouching * pair.thickness, 2 * surface_.least_gap)) continue;
-            const int* middle = pair.vertices.data() + first_count(kind);
-            found.push_back({std::vector(pair.vertices.data(), middle), std::vector(middle, pair.vertices.data() + 4)});
-        }
-    });
-    for (const auto [a, b, c, d, e] : candidates_.crossings(surface_))
-        conflicts.push_back({std::vector{a, b}, std::vector{c, d, e}});
-    surface_.tangled = exempted;
-    candidates_.reset(surface_);
-    return conflicts;
+Tangles::Tangles(Surface& surface, Candidates& candidates, const Point& gravity)
+    : surface_(surface),
+      candidates_(candidates),
+      pieces_(surface),
+      sides_(surface, pieces_, unit(gravity + Point{0, 0, -1e-9})) {}
+
+Edge Tangles::key_of(int a, int b) const {
+    const auto rank = [&](int piece) {
+        return std::tuple(surface_.part_of(piece).kind, -surface_.part_of(piece).contact.layer, -piece);
+    };
+    return rank(a) < rank(b) ? Edge{a, b} : Edge{b, a};
 }
 
-std::vector<int> Tangles::vertices_in_conflict(int part) {
+std::vector<int> Tangles::vertices_in(int piece, const Knot& knot) const {
     std::vector<int> vertices;
-    for (const Conflict& conflict : find_conflicts()) {
-        for (int side = 0; side < 2; ++side) {
-            const int other = conflict[1 - side][0];
-            if (surface_.part[conflict[side][0]] != part || surface_.part[other] == part || surface_.is_collider(other))
-                continue;
-            vertices.insert(vertices.end(), conflict[side].begin(), conflict[side].end());
-        }
-    }
+    for (const Conflict& conflict : knot.conflicts)
+        std::ranges::copy_if(conflict.all(), std::back_inserter(vertices), [&](int v) { return pieces_.of(v) == piece; });
     sort_unique(vertices);
     return vertices;
 }
 
-bool Tangles::grow(std::vector<std::uint8_t>& flags, auto allowed) const {
-    const std::vector<std::uint8_t> before = flags;
-    for (const Triangle& triangle : surface_.triangles) {
-        const auto seen = static_cast<std::uint8_t>(before[triangle[0]] | before[triangle[1]] | before[triangle[2]]);
-        for (const int vertex : triangle) flags[vertex] |= allowed(vertex) ? seen : 0;
-    }
-    return flags != before;
-}
-
-int Tangles::retreat(int index, const std::vector<Point>& directions) {
-    constexpr int kRounds = 40;
-    const SurfacePart& part = surface_.parts[index];
-    const std::vector<Point> before = surface_.start;
-    std::vector<double> depth(before.size());
-    std::vector<int> vertices = vertices_in_conflict(index);
-    for (int round = 0; round < kRounds && !vertices.empty(); ++round) {
-        for (const int vertex : vertices) {
-            depth[vertex] += std::clamp(depth[vertex] / 3, part.contact.radius(),
-                                        max(part.contact.radius(), std::sqrt(surface_.area[vertex]) / 4));
-            surface_.start[vertex] = before[vertex] + depth[vertex] * directions[vertex];
-        }
-        vertices = vertices_in_conflict(index);
-    }
-    if (vertices.empty()) return 0;
-
-    std::vector<std::uint8_t> failed(before.size());
-    for (const int vertex : vertices) failed[vertex] = 1;
-    while (grow(failed, [&](int vertex) { return depth[vertex] > 0; })) {
-    }
-    for (int vertex = part.first_vertex; vertex < part.end_vertex; ++vertex) {
-        if (failed[vertex] != 0) surface_.start[vertex] = before[vertex];
-    }
-    return count_of(vertices_in_conflict(index));
-}
-
-/// Normals may point either way, so both ways are tried, and the smaller dent wins. Where a sheet lies exactly in a
-/// floor the two are equal, and gravity decides.
-bool Tangles::make_room(const Point& gravity) {
-    std::vector<int> parts;
-    for (const Conflict& conflict : find_conflicts()) {
-        const int a = surface_.part[conflict[0][0]], b = surface_.part[conflict[1][0]];
-        const int firmer = surface_.parts[a].kind > surface_.parts[b].kind ? a : b;
-        if (a != b && surface_.parts[firmer].kind != PartKind::kCloth) parts.push_back(firmer);
-    }
-    sort_unique(parts);
-
-    bool dented = false;
-    const Point down = unit(gravity + Point{0, 0, -1e-9});
-    for (const int part : parts) {
-        const std::vector<Point> before = surface_.start;
-        std::vector<Point> directions = Mesh{before, surface_.triangles}.vertex_normals(), best = before;
-        std::pair<int, double> least{count_of(vertices_in_conflict(part)), 0};
-        for (int way = 0; way < 2 && least != std::pair(0, 0.0); ++way) {
-            for (Point& direction : directions) direction = -direction;
-            std::pair<int, double> cost{retreat(part, directions), 0};
-            for (int vertex = 0; vertex < surface_.size(); ++vertex) {
-                const Point dent = surface_.start[vertex] - before[vertex];
-                cost.second += norm(dent) - 0.5 * dot(dent, down);
-            }
-            if (cost < least) best = surface_.start;
-            least = std::min(least, cost);
-            surface_.start = before;
-        }
-        surface_.start = std::move(best);
-        dented |= least.second > 0;
-    }
-    return dented;
-}
-
-bool Tangles::exempt() {
-    constexpr int kRings = 2;
-    std::vector<std::uint8_t> flags(surface_.size());
-    std::vector<bool> colliders(surface_.parts.size());
-    const std::vector<Conflict> conflicts = find_conflicts();
-    for (const auto& [first, second] : conflicts) {
-        const bool with_collider = surface_.is_collider(first[0]) || surface_.is_collider(second[0]);
-        for (const std::vector<int>* side : {&first, &second}) {
-            if (surface_.is_collider(side->front())) colliders[surface_.part[side->front()]] = true;
-            for (const int vertex : *side) flags[vertex] |= with_collider ? kTangledWithCollider : kTangledWithBody;
+void Tangles::search() {
+    knots_.clear();
+    pieces_.expire();
+    const std::vector<Conflict> conflicts = find_conflicts(surface_, candidates_, true);
+    take(conflicts);
+    for (const int other : pieces_.all()) {
+        if (surface_.part_of(other).kind == PartKind::kCloth) continue;
+        for (const int piece : pieces_.all()) {
+            if (surface_.is_collider(piece) || piece == other || knots_.contains(key_of(piece, other))) continue;
+            const std::span<const int> vertices = pieces_.vertices(piece);
+            if (!keeps_apart(vertices.first(1), pieces_.vertices(other).first(1), surface_) || !sides_.is_sunk(piece, other))
+                continue;
+            const Side side{piece, other, 1};
+            knots_[{piece, other}] = {{Method::kSides, Method::kSides}, {side}, {}, sides_.pulls(side, {}, vertices)};
         }
     }
-    for (int ring = 0; ring < kRings; ++ring) grow(flags, [](int) { return true; });
-    for (int vertex = 0; vertex < surface_.size(); ++vertex) {  // A collider's rings may be far finer than the cloth's.
-        if (colliders[surface_.part[vertex]]) flags[vertex] = kTangledWithCollider;
+    take(conflicts);
+}
+
+void Tangles::update(bool settling) {
+    if (knots_.empty()) return;
+    pieces_.expire();
+    take(find_conflicts(surface_, candidates_, false));
+    if (!settling) return;
+    for (auto& [key, knot] : knots_) judge(knot);
+}
+
+void Tangles::take(const std::vector<Conflict>& conflicts) {
+    for (auto& [key, knot] : knots_) knot.conflicts.clear();
+    for (const Conflict& conflict : conflicts)
+        knots_[key_of(pieces_.of(conflict.side(0)[0]), pieces_.of(conflict.side(1)[0]))].conflicts.push_back(conflict);
+    std::ranges::fill(surface_.tangled, 0);
+    for (auto& [key, knot] : knots_) {
+        if (knot.methods.empty()) plan(key, knot);
+        find_pulls(key, knot);
+        exempt(knot);
     }
-    any_ = !conflicts.empty();
-    return std::exchange(surface_.tangled, flags) != flags;
+    std::erase_if(knots_, [](const auto& entry) { return entry.second.conflicts.empty() && entry.second.pulls.empty(); });
+}
+
+void Tangles::plan(const Edge& key, Knot& knot) {
+    using enum Method;
+    const SurfacePart &own = surface_.part_of(key[0]), &other = surface_.part_of(key[1]);
+    const bool has_order = other.kind != PartKind::kCloth || own.contact.layer != other.contact.layer;
+    if (key[0] == key[1]) {  // Flesh that is modelled through itself is meant to be.
+        knot.methods = own.kind == PartKind::kFlesh ? std::vector{kNone} : std::vector{kContours, kContours};
+    } else if (has_order || std::ranges::none_of(knot.conflicts, &Conflict::is_crossing)) {
+        knot.methods = {kSides, kContours, kSides, kSides};
+    } else {
+        knot.methods = {kContours, kSides, kContours, kContours};
+    }
+}
+
+void Tangles::find_pulls(const Edge& key, Knot& knot) {
+    const std::vector<Pull> last = std::exchange(knot.pulls, {});
+    if (knot.methods[0] == Method::kContours) knot.pulls = shorten_contours(knot.conflicts, surface_);
+    if (knot.methods[0] != Method::kSides) return;
+    if (knot.sides.empty()) {
+        const std::vector<int> conflict = vertices_in(key[0], knot);
+        knot.sides = {sides_.choose(key[0], key[1], conflict)};
+        if (!surface_.is_collider(key[1])) knot.sides.push_back(sides_.reverse(knot.sides[0], conflict));
+    }
+    for (const Side& side : knot.sides) {
+        // Once nothing crosses a sheet, what seems to be behind it has just gone round its rim.
+        if (knot.conflicts.empty() && surface_.part_of(key[1]).kind == PartKind::kCloth) break;
+        std::vector<int> suspects;
+        for (const Pull& pull : last) {
+            if (pull.behind && pieces_.of(pull.vertex) == side.piece) suspects.push_back(pull.vertex);
+        }
+        const std::vector<Pull> pulls = sides_.pulls(side, vertices_in(side.piece, knot), suspects);
+        knot.pulls.insert(knot.pulls.end(), pulls.begin(), pulls.end());
+    }
+}
+
+void Tangles::judge(Knot& knot) const {
+    constexpr int kPatience = 25, kMostSteps = 150;
+    if (knot.methods.size() == 1) return;
+    double left = count_of(knot.conflicts);
+    for (const Pull& pull : knot.pulls) left += pull.distance / surface_.part_of(pull.vertex).contact.thickness;
+    knot.idle = left < 0.97 * knot.best ? 0 : knot.idle + 1;
+    if (knot.idle == 0) knot.best = left;
+    if (++knot.age < kMostSteps && knot.idle < kPatience) return;
+    knot.methods.erase(knot.methods.begin());
+    knot.age = knot.idle = 0;
+    knot.best = 1e30;
+}
+
+void Tangles::exempt(const Knot& knot) {
+    std::vector<Edge> flagged;  // A vertex, and a part that it may pass through
+    const auto flag = [&](std::span<const int> first, std::span<const int> second) {
+        for (const int vertex : first) flagged.push_back({vertex, surface_.part[second[0]]});
+        for (const int vertex : second) flagged.push_back({vertex, surface_.part[first[0]]});
+    };
+    for (const Conflict& conflict : knot.conflicts) flag(conflict.side(0), conflict.side(1));
+    for (const Pull& pull : knot.pulls) flag({&pull.vertex, 1}, pull.face);
+    sort_unique(flagged);
+    for (const auto [vertex, part] : flagged) {
+        if (surface_.is_collider(vertex)) continue;
+        surface_.tangled[vertex] |= part_set(part);
+        // A collider is let through as a whole. Against a mesh that moves, the curve needs room to travel.
+        if (surface_.parts[part].kind == PartKind::kCollider && knot.methods[0] == Method::kSides) continue;
+        for (const int neighbour : surface_.neighbours[vertex]) surface_.tangled[neighbour] |= part_set(part);
+    }
+}
+
+/// The springs start soft, so that a slight tangle is not torn apart, and stiffen until they can stretch a garment.
+/// In the shot they stay soft, since what is left may never come free.
+void Tangles::add_springs(bool settling, double effective_seconds, std::vector<Spring>& springs) const {
+    constexpr double kSoft = 30, kGrowth = 1.25, kStiffest = 3000, kStiffestContour = 300;  // Resistances
+    for (const auto& [key, knot] : knots_) {
+        const bool working = settling && knot.methods.size() > 1, by_sides = knot.methods[0] == Method::kSides;
+        const double firmness = working    ? min(kSoft * std::pow(kGrowth, knot.age), by_sides ? kStiffest : kStiffestContour)
+                                : by_sides ? kSoft
+                                           : 1;
+        for (const Pull& pull : knot.pulls) {
+            const int vertex = surface_.is_collider(pull.vertex) ? pull.face[0] : pull.vertex;
+            const SurfacePart& part = surface_.part_of(vertex);
+            const double gap = part.contact.radius() + surface_.part_of(pull.face[0]).contact.radius();
+            const double stride = working ? max(gap, part.median_edge / 6) : gap / 4;
+            const double distance = by_sides ? std::clamp(pull.distance, pull.behind ? 0 : stride / 4, stride) : stride;
+            springs.push_back(Spring::between(pull.vertex, pull.face, pull.shares, narrow(distance * pull.direction),
+                                              static_cast<float>(firmness) * surface_.resistance(vertex, effective_seconds)));
+            springs.back().axis = narrow(pull.direction);
+        }
+    }
+}
+
+bool Tangles::is_working() const {
+    return std::ranges::any_of(knots_, [](const auto& entry) { return entry.second.methods.size() > 1; });
+}
+
+std::vector<Conflict> Tangles::conflicts() const {
+    std::vector<Conflict> all;
+    for (const auto& [key, knot] : knots_) all.insert(all.end(), knot.conflicts.begin(), knot.conflicts.end());
+    return all;
+}
+
+std::vector<int> Tangles::pins_in_the_way() const {
+    constexpr int kPatience = 12;
+    std::vector<int> pins;
+    for (const auto& [key, knot] : knots_) {
+        if (knot.methods.size() == 1) continue;
+        for (const Pull& pull : knot.pulls) {
+            const bool must_move = (pull.behind && pieces_.of(pull.vertex) == key[0]) || knot.age >= kPatience;
+            if (must_move && surface_.held[pull.vertex] != 0 && !surface_.is_collider(pull.vertex))
+                pins.push_back(pull.vertex);
+        }
+    }
+    return pins;
 }
 
 }  // namespace supple

@@ -1,42 +1,63 @@
-/// Deals with surfaces that touch or cross at the start, where collision detection has no side to keep them on.
+/// Works free the surfaces that start through each other.
+///
+/// Around each crossing the two may pass through each other, and springs pull them apart. Once they are clear they are
+/// back under the guarantee. Everything else stays under it, so new crossings can only appear where they are tracked.
 #pragma once
 
-#include <vector>
+#include <map>
 
-#include "contact/candidates.hpp"
+#include "contact/conflicts.hpp"
+#include "contact/sides.hpp"
+#include "contact/spring.hpp"
 
 namespace supple {
 
 class Tangles {
 public:
-    /// The surface's moves must be zero whenever a method is called.
-    Tangles(Surface& surface, Candidates& candidates) : surface_(surface), candidates_(candidates) {}
+    Tangles(Surface& surface, Candidates& candidates, const Point& gravity);
 
-    /// Dents colliders and the surfaces of flesh until other parts are clear of them. As the dents heal, they push
-    /// those parts out. Returns true if there is a dent.
-    bool make_room(const Point& gravity);
+    /// These need the surface's moves to be zero, and set `Surface::tangled`.
+    /// Looks everywhere, as at the start of a shot.
+    void search();
+    /// Looks again at what was tangled. While `settling`, each call counts as one step of work on each knot.
+    void update(bool settling);
 
-    /// Lets the vertices around each remaining conflict pass through each other. Returns true if that set has changed.
-    bool exempt();
+    void add_springs(bool settling, double effective_seconds, std::vector<Spring>& springs) const;
 
-    [[nodiscard]] bool any() const { return any_; }
+    [[nodiscard]] bool any() const { return !knots_.empty(); }
+    /// Some knot has not been given up on.
+    [[nodiscard]] bool is_working() const;
+    [[nodiscard]] std::vector<Conflict> conflicts() const;
+    /// Pinned vertices that have to move for a knot to come free.
+    [[nodiscard]] std::vector<int> pins_in_the_way() const;
 
 private:
-    /// The vertices of two primitives.
-    using Conflict = std::array<std::vector<int>, 2>;
+    enum class Method : std::uint8_t { kSides, kContours, kNone };
 
-    [[nodiscard]] std::vector<Conflict> find_conflicts();
-    /// The vertices of a part that conflict with another, simulated part.
-    [[nodiscard]] std::vector<int> vertices_in_conflict(int part);
-    /// Moves conflicting vertices along their directions until they are clear, and takes back each dent that fails.
-    /// Returns how many vertices are left in conflict.
-    int retreat(int index, const std::vector<Point>& directions);
-    /// Adds each neighbour of a flagged vertex for which `allowed` holds. Returns false if there was none.
-    bool grow(std::vector<std::uint8_t>& flags, auto allowed) const;
+    /// All that is tangled between two pieces, or within one.
+    struct Knot {
+        std::vector<Method> methods;  // Still to try, the present one first. The last is kept for the shot.
+        std::vector<Side> sides;
+        std::vector<Conflict> conflicts;
+        std::vector<Pull> pulls;
+        int age = 0, idle = 0;  // Steps with this method, and since the best result
+        double best = 1e30;
+    };
+
+    /// The softer or higher piece first.
+    [[nodiscard]] Edge key_of(int a, int b) const;
+    [[nodiscard]] std::vector<int> vertices_in(int piece, const Knot& knot) const;
+    void take(const std::vector<Conflict>& conflicts);
+    void plan(const Edge& key, Knot& knot);
+    void find_pulls(const Edge& key, Knot& knot);
+    void judge(Knot& knot) const;
+    void exempt(const Knot& knot);
 
     Surface& surface_;
     Candidates& candidates_;
-    bool any_ = false;
+    Pieces pieces_;
+    Sides sides_;
+    std::map<Edge, Knot> knots_;
 };
 
 }  // namespace supple

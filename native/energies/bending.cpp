@@ -57,11 +57,40 @@ private:
     Vec3<T> normal_;
 };
 
-Hinges<double> hinges_at_rest(const Mesh& rest, const Stencil& stencil) {
+/// A triangle of the rest shape with its neighbours, which may be in other panels, unfolded into its plane.
+struct Unfolded {
+    Stencil stencil;  // In the sheet
     std::array<Point, 6> points;
-    for (int i = 0; i < 6; ++i) points[i] = rest.points[stencil[i]];
-    return Hinges(points);
-}
+    Point angles{};
+
+    Unfolded(const RestSheet& rest, int face, const std::vector<int>& opposite, bool curved) {
+        const Triangle& own = rest.triangles[face];
+        const Point normal = unit(rest.area_vector(own));
+        for (int k = 0; k < 3; ++k) {
+            stencil[k] = stencil[3 + k] = rest.vertex[own[k]];
+            points[k] = points[3 + k] = rest.points[own[k]];
+            const int across = opposite[3 * face + k];
+            if (across < 0) continue;
+            const auto [a, b] = side_of(own, k);
+            auto [wing_a, wing_b] = side_of(rest.triangles[across / 3], across % 3);
+            if (rest.vertex[wing_a] != rest.vertex[a]) std::swap(wing_a, wing_b);
+            const int tip = rest.triangles[across / 3][across % 3];
+            const Point side = rest.points[b] - rest.points[a], outward = unit(cross(side, normal));
+            const Point base = rest.points[wing_b] - rest.points[wing_a], spoke = rest.points[tip] - rest.points[wing_a];
+            stencil[3 + k] = rest.vertex[tip];
+            points[3 + k] =
+                rest.points[a] + dot(spoke, base) / dot(base, base) * side + norm(cross(spoke, unit(base))) * outward;
+
+            const auto [low, high] = std::minmax(rest.vertex[a], rest.vertex[b]);
+            const bool one_panel = norm(rest.points[wing_a] - rest.points[a]) + norm(base - side) < 1e-3 * norm(side);
+            if (const auto fold = rest.folds.find({low, high}); fold != rest.folds.end()) {
+                angles[k] = fold->second;
+            } else if (curved && one_panel) {
+                angles[k] = atan2(-dot(normal, spoke), dot(outward, spoke));
+            }
+        }
+    }
+};
 
 Hinges<Pack> hinges_now(const Nodes& nodes, const std::array<Indices, 6>& corners) {
     const auto [b, c, d, e, f] = nodes.spokes(corners);
@@ -78,17 +107,6 @@ Vec3<Pack> continuous_angles(const Hinges<Pack>& hinges, const Vec3<Pack>& last)
         angles[k] = angle + select(change > kPi, -2 * kPi, select(change < -kPi, 2 * kPi, 0));
     }
     return angles;
-}
-
-std::vector<Stencil> find_stencils(const std::vector<Triangle>& triangles) {
-    const std::vector<int> opposite = Edges(triangles).opposite_sides();
-    std::vector<Stencil> stencils(triangles.size());
-    for (int side = 0; side < count_of(opposite); ++side) {
-        const int across = opposite[side] < 0 ? side : opposite[side];
-        stencils[side / 3][side % 3] = triangles[side / 3][side % 3];
-        stencils[side / 3][3 + side % 3] = triangles[across / 3][across % 3];
-    }
-    return stencils;
 }
 
 /// The matrix W of energy = angleᵀ W angle / 2, for a rigidity of 1.
@@ -112,45 +130,45 @@ Mat3<double> angle_stiffness(const Hinges<double>& hinges, const Stencil& stenci
     return result;
 }
 
-}  // namespace
-
-Bending::Bending(const NodeRange& range, const Mesh& rest, const std::vector<bool>& clamped, const Settings& settings)
-    : rest_{rest.points, {}}, first_node_(range.first), settings_(settings) {
-    const std::vector<Stencil> stencils = find_stencils(rest.triangles);
-    batches_ = {range, stencils, [&](Batch& batch, int lane, int element, double weight) {
-                    const Hinges<double> hinges = hinges_at_rest(rest, stencils[element]);
-                    const Mat3<double> stiffness = angle_stiffness(hinges, stencils[element], clamped);
-                    for (int k = 0; k < 3; ++k)
-                        set_lane(batch.stiffness[k], lane, weight * settings.rigidity * stiffness[k]);
-                    const Point angles{hinges.angle(0), hinges.angle(1), hinges.angle(2)};
-                    set_lane(batch.last, lane, angles);
-                    if (settings.rest_from_geometry) set_lane(batch.rest, lane, angles);
-                }};
-}
-
-void Bending::declare(MatrixPattern& pattern) const {
-    for (const Batch& batch : batches_.all) {
-        for (int lane = 0; lane < kLanes; ++lane) {
-            Stencil stencil;
-            for (int i = 0; i < 6; ++i) stencil[i] = batch.corners[i][lane] - first_node_;
-            const Hinges<double> hinges = hinges_at_rest(rest_, stencil);
-            std::array<Point, 6> slopes{};  // Of the three angles, by each point's height
-            Mat3<double> stiffness;
-            for (int k = 0; k < 3; ++k) {
-                const Point lever = norm(hinges.side(k)) * Mat3<double>::diagonal(1)[k];
-                hinges.spread(k, lever / norm(hinges.normal()), lever / norm(hinges.wing_normal(k)), slopes);
-                for (int j = 0; j < 3; ++j) stiffness[k][j] = batch.stiffness[k][j][lane];
-            }
-            for (int a = 0; a < 6; ++a) {
-                for (int b = a + 1; b < 6; ++b) {
-                    const double value = dot(slopes[a], stiffness * slopes[b]);
-                    if (value == 0) continue;
-                    pattern.add_constant(batch.corners[a][lane], batch.corners[b][lane], static_cast<float>(value),
-                                         static_cast<float>(value * settings_.damping_seconds));
-                }
-            }
+/// The Newton matrix of the flat stencil, as `add(a, b, N/m)` for each pair of its points.
+void couple(const Hinges<double>& hinges, const Mat3<double>& stiffness, auto add) {
+    std::array<Point, 6> slopes{};  // Of the three angles, by each point's height
+    for (int k = 0; k < 3; ++k) {
+        const Point lever = norm(hinges.side(k)) * Mat3<double>::diagonal(1)[k];
+        hinges.spread(k, lever / norm(hinges.normal()), lever / norm(hinges.wing_normal(k)), slopes);
+    }
+    for (int a = 0; a < 6; ++a) {
+        for (int b = a + 1; b < 6; ++b) {
+            if (const double value = dot(slopes[a], stiffness * slopes[b]); value != 0) add(a, b, value);
         }
     }
+}
+
+}  // namespace
+
+Bending::Bending(const NodeRange& range, const RestSheet& rest, int fabric, const std::vector<bool>& clamped,
+                 const Settings& settings)
+    : settings_(settings) {
+    const std::vector<int> opposite = Edges(rest.joined_triangles()).opposite_sides();
+    std::vector<Unfolded> elements;
+    std::vector<Stencil> stencils;
+    for (const int face : rest.faces_of(fabric)) {
+        elements.emplace_back(rest, face, opposite, settings.rest_from_geometry && !rest.is_pattern);
+        stencils.push_back(elements.back().stencil);
+    }
+    const auto fill = [&](Batch& batch, int lane, int element, double weight) {
+        const Stencil& stencil = stencils[element];
+        const Hinges<double> hinges(elements[element].points);
+        const Mat3<double> stiffness = weight * settings.rigidity * angle_stiffness(hinges, stencil, clamped);
+        for (int k = 0; k < 3; ++k) set_lane(batch.stiffness[k], lane, stiffness[k]);
+        set_lane(batch.rest, lane, elements[element].angles);
+        set_lane(batch.last, lane, elements[element].angles);
+        couple(hinges, stiffness, [&](int a, int b, double value) {
+            couplings_.add_constant(range.first + stencil[a], range.first + stencil[b], static_cast<float>(value),
+                                    static_cast<float>(value * settings.damping_seconds));
+        });
+    };
+    batches_ = {range, stencils, fill};
 }
 
 /// Elasticity and damping together are one spring, toward a blend of the rest angles and the recent ones.

@@ -9,7 +9,7 @@
 
 #include "energies/batches.hpp"
 #include "energies/term.hpp"
-#include "geometry/mesh.hpp"
+#include "geometry/rest_sheet.hpp"
 
 namespace supple {
 
@@ -21,10 +21,10 @@ public:
         bool rest_from_geometry;
     };
 
-    /// `clamped` marks the vertices that are pinned at the start.
-    Bending(const NodeRange& range, const Mesh& rest, const std::vector<bool>& clamped, const Settings& settings);
+    /// Takes the triangles of one fabric. `clamped` marks the vertices that are pinned at the start.
+    Bending(const NodeRange& range, const RestSheet& rest, int fabric, const std::vector<bool>& clamped, const Settings& settings);
 
-    void declare(MatrixPattern& pattern) const override;
+    void declare(MatrixPattern& pattern) override { pattern.take(couplings_); }
     void reach(int patch, std::vector<int>& nodes) const override { batches_.reach(patch, nodes); }
     double assemble(int patch, const Nodes& nodes, const Step& step, System& system) override;
     double energy(int patch, const Nodes& nodes, const Step& step) override;
@@ -41,8 +41,7 @@ private:
     double evaluate(int patch, const Nodes& nodes, const Step& step, auto use) const;
 
     Batches<Batch> batches_;
-    Mesh rest_;
-    int first_node_;
+    MatrixPattern couplings_;
     Settings settings_;
 };
 

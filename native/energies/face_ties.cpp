@@ -31,7 +31,7 @@ Float4 FaceTies::Tie::stretch(const Nodes& nodes) const {
     return total;
 }
 
-void FaceTies::declare(MatrixPattern& pattern) const {
+void FaceTies::declare(MatrixPattern& pattern) {
     for (int patch = 0; patch < ties_.size(); ++patch) {
         for (const auto& [members, stiffness] : ties_[patch]) {
             for (auto a = members.begin(); a != members.end(); ++a) {

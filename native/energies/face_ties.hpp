@@ -13,7 +13,7 @@ class FaceTies final : public Term {
 public:
     FaceTies(const NodeRange& range, const Lattice& lattice, double youngs_modulus);
 
-    void declare(MatrixPattern& pattern) const override;
+    void declare(MatrixPattern& pattern) override;
     void reach(int patch, std::vector<int>& nodes) const override;
     double assemble(int patch, const Nodes& nodes, const Step& step, System& system) override;
     double energy(int patch, const Nodes& nodes, const Step& step) override;

@@ -16,7 +16,7 @@ public:
           damping_seconds_(damping_seconds),
           history_(elements_->all.size()) {}
 
-    void declare(MatrixPattern& pattern) const override {
+    void declare(MatrixPattern& pattern) override {
         for (const SheetBatch& batch : elements_->all) batch.declare(pattern);
     }
     void reach(int patch, std::vector<int>& nodes) const override { elements_->reach(patch, nodes); }

@@ -11,11 +11,8 @@ int Nodes::append(const std::vector<Point>& points, const std::vector<double>& m
     for (const double value : masses) mass.push_back(static_cast<float>(value));
     mass.resize(end);
     usual_acceleration.resize(end);
-    for (auto* values : {&move, &last_move, &velocity, &last_velocity, &anchor, &offset}) values->resize(end);
-    for (int node = first; node < end; ++node) {
-        anchor[node] = narrow(start[node]);
-        set_move(node, Float4{});
-    }
+    for (auto* values : {&move, &carry, &last_move, &velocity, &last_velocity, &anchor, &offset}) values->resize(end);
+    for (int node = first; node < end; ++node) place(node, start[node]);
     return first;
 }
 
@@ -24,7 +21,7 @@ int Nodes::append(const std::vector<Point>& points, const std::vector<double>& m
 void Nodes::commit(int node, Float4 taken, const Step& step) {
     constexpr float kNeverSudden = 20, kGrowth = 1.5F, kFading = 0.8F;  // m/s², and factors for each step
     const auto seconds = static_cast<float>(step.seconds);
-    const Float4 mean = taken / seconds, reached = (taken - idle_move(node, step)) / static_cast<float>(step.effective());
+    const Float4 mean = (taken - carry[node]) / seconds, reached = (taken - idle_move(node, step)) / static_cast<float>(step.effective());
     const Float4 change = reached - velocity[node];
     const float acceleration = norm(change) / seconds;
     const float expected = kNeverSudden + kGrowth * usual_acceleration[node];
@@ -32,10 +29,8 @@ void Nodes::commit(int node, Float4 taken, const Step& step) {
     usual_acceleration[node] = std::max(std::min(acceleration, expected), kFading * usual_acceleration[node]);
     velocity[node] = mean + smooth * (reached - mean);
     last_velocity[node] = velocity[node] - smooth * change;
-    last_move[node] = taken;
-    start[node] += widen(taken);
-    anchor[node] = narrow(start[node]);
-    set_move(node, Float4{});
+    last_move[node] = taken - carry[node];
+    place(node, start[node] + widen(taken));
 }
 
 }  // namespace supple

@@ -12,7 +12,7 @@ struct Step {
     double start = 0;    // s since the first frame
     double seconds = 0;  // Its length
     bool second_order = false;
-    bool settling = false;  // Before the first frame: time stands still, and nothing has weight or pressure
+    bool settling = false;  // Time stands still, and there is no weight, pressure, friction or strain limit
 
     /// Velocity is the distance from the history's blend, over this time.
     [[nodiscard]] double effective() const { return second_order ? 2 * seconds / 3 : seconds; }
@@ -29,6 +29,8 @@ struct Step {
 struct Nodes {
     std::vector<Point> start;  // m, when the step began
     std::vector<Float4> move;  // m. The candidate, which may cross things.
+    /// m by which the air and all that a node feels as rest move in this step. The three below are relative to it.
+    std::vector<Float4> carry;
     std::vector<Float4> last_move;
     std::vector<Float4> velocity, last_velocity;  // m/s
     std::vector<float> usual_acceleration;  // m/s²: a fading maximum
@@ -48,12 +50,23 @@ struct Nodes {
     }
 
     /// The move after which a node would have no velocity.
-    [[nodiscard]] Float4 idle_move(int node, const Step& step) const { return step.extrapolation() * last_move[node]; }
+    [[nodiscard]] Float4 idle_move(int node, const Step& step) const { return carry[node] + step.extrapolation() * last_move[node]; }
 
     /// Ends the step with a node moved by `taken`.
     void commit(int node, Float4 taken, const Step& step);
 
-    void stop(int node) { last_move[node] = velocity[node] = last_velocity[node] = Float4{}; }
+    /// As if it had kept this velocity over a step of `seconds`.
+    void set_velocity(int node, Float4 value, double seconds) {
+        velocity[node] = last_velocity[node] = value;
+        last_move[node] = static_cast<float>(seconds) * value;
+    }
+
+    /// Between steps.
+    void place(int node, const Point& point) {
+        start[node] = point;
+        anchor[node] = narrow(point);
+        set_move(node, Float4{});
+    }
 
     /// For eight elements, the vectors from their first corner to each other one.
     template <std::size_t kCorners>

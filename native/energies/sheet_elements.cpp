@@ -3,9 +3,15 @@
 namespace supple {
 namespace {
 
-Batches<SheetBatch> batch_triangles(const NodeRange& range, const Mesh& rest, const Mat3<double>& axes) {
-    const std::vector<Triangle> triangles = with_rising_corners(rest.triangles);
-    return {range, triangles, [&](SheetBatch& batch, int lane, int element, double weight) {
+Batches<SheetBatch> batch_triangles(const NodeRange& range, const RestSheet& rest, int fabric,
+                                    const Mat3<double>& axes) {
+    std::vector<Triangle> triangles, joined;
+    for (const int face : rest.faces_of(fabric)) {
+        Triangle& triangle = triangles.emplace_back(rest.triangles[face]);
+        std::ranges::sort(triangle, {}, [&](int corner) { return rest.vertex[corner]; });
+        joined.push_back(rest.joined(triangle));
+    }
+    return {range, joined, [&](SheetBatch& batch, int lane, int element, double weight) {
                 const Point facing = rest.area_vector(triangles[element]), normal = unit(facing);
                 const double area = norm(facing);
                 const Point weft = unit(cross(normal, abs(dot(normal, axes[0])) < 0.95 ? axes[0] : axes[1]));
@@ -22,7 +28,7 @@ Batches<SheetBatch> batch_triangles(const NodeRange& range, const Mesh& rest, co
 
 }  // namespace
 
-SheetElements::SheetElements(const NodeRange& range, const Mesh& rest, const Mat3<double>& axes, Shrink shrink)
-    : Batches(batch_triangles(range, rest, axes)), range(range), shrink(shrink) {}
+SheetElements::SheetElements(const NodeRange& range, const RestSheet& rest, int fabric, const Mat3<double>& axes, Shrink shrink)
+    : Batches(batch_triangles(range, rest, fabric, rest.is_pattern ? Mat3<double>::diagonal(1) : axes)), range(range), shrink(shrink) {}
 
 }  // namespace supple

@@ -1,9 +1,9 @@
-/// The triangles of a sheet, which its membrane and its strain limit share.
+/// The triangles of one fabric in a sheet, which its membrane and its strain limit share.
 #pragma once
 
 #include "energies/batches.hpp"
 #include "energies/term.hpp"
-#include "geometry/mesh.hpp"
+#include "geometry/rest_sheet.hpp"
 #include "materials/sheet.hpp"
 
 namespace supple {
@@ -35,7 +35,7 @@ struct SheetBatch : SimplexBatch<3> {
 struct SheetElements : Batches<SheetBatch> {
     /// The warp is the first of `axes` projected onto each triangle, or the second where the first is nearly its
     /// normal.
-    SheetElements(const NodeRange& range, const Mesh& rest, const Mat3<double>& axes, Shrink shrink);
+    SheetElements(const NodeRange& range, const RestSheet& rest, int fabric, const Mat3<double>& axes, Shrink shrink);
 
     NodeRange range;
     Shrink shrink;

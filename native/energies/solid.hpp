@@ -24,7 +24,7 @@ public:
                     }};
     }
 
-    void declare(MatrixPattern& pattern) const override {
+    void declare(MatrixPattern& pattern) override {
         for (const Batch& batch : batches_.all) batch.declare(pattern);
     }
     void reach(int patch, std::vector<int>& nodes) const override { batches_.reach(patch, nodes); }

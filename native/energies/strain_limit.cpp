@@ -30,10 +30,11 @@ StrainLimit::StrainLimit(std::shared_ptr<const SheetElements> elements, double l
 
 /// The penalty follows the load, but is fixed within a step: raising it on a violation turns solver error into energy.
 /// A multiplier that fades a little cannot keep a heavy load bouncing.
-void StrainLimit::begin_step(int patch, const Nodes& /*nodes*/, const Step& /*step*/) {
-    constexpr float kKept = 0.8F, kPenaltyPerTension = 500;
+void StrainLimit::begin_step(int patch, const Nodes& /*nodes*/, const Step& step) {
+    constexpr float kNoLimit = 1e3F, kKept = 0.8F, kPenaltyPerTension = 500;
     for (int i = elements_->begin(patch); i < elements_->begin(patch + 1); ++i) {
         State& state = states_[i];
+        if (step.settling) state.limit = kNoLimit;
         for (Pack& tension : state.tension) tension *= kKept;
         state.penalty = min(max(state.tension[0] * kPenaltyPerTension, least_penalty_), kMostRise * least_penalty_);
     }
@@ -95,7 +96,7 @@ void StrainLimit::forget(int patch) {
 
 void StrainLimit::end_step(int patch, const Nodes& nodes, const Step& step) {
     const float shrunk = scale(step);
-    Pack worst = 0;
+    Breach worst;
     for (int i = elements_->begin(patch); i < elements_->begin(patch + 1); ++i) {
         State& state = states_[i];
         const Pack stretch = PrincipalStretches<Pack>(elements_->all[i].deformation(nodes, shrunk)).sigma1;
@@ -103,9 +104,11 @@ void StrainLimit::end_step(int patch, const Nodes& nodes, const Step& step) {
         state.limit =
             select(broken, stretch + slack_, select(stretch < limit_, limit_, min(state.limit, stretch + slack_)));
         for (Pack& tension : state.tension) tension = select(broken, tension / 2, tension);
-        worst = max(worst, stretch);
+        for_each_bit((stretch > limit_ + kStrainTolerance).bits(), [&](int lane) {
+            if (stretch[lane] - 1 > worst.stretch) worst = {stretch[lane] - 1, elements_->all[i].corners[0][lane]};
+        });
     }
-    breach_[patch] = largest(worst) > limit_ + kStrainTolerance ? largest(worst) - 1 : 0;
+    breach_[patch] = worst;
 }
 
 StrainLimit::Element StrainLimit::element(int id, float scale) const {

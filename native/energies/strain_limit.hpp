@@ -20,6 +20,11 @@ public:
         double limit;  // Of the larger principal stretch
     };
 
+    struct Breach {
+        double stretch = 0;  // Beyond rest; 0 while the artist's limit holds
+        int node = -1;
+    };
+
     /// `stiffness` is the sheet's, in N/m, and `density` in kg/m².
     StrainLimit(std::shared_ptr<const SheetElements> elements, double limit, double stiffness, double density);
 
@@ -43,8 +48,9 @@ public:
     void stiffen();
     void give_way(int id, double stretch);
 
-    /// The largest stretch beyond rest after the last step, if it broke the artist's limit; otherwise 0.
-    [[nodiscard]] double breach() const { return std::ranges::max(breach_); }
+    /// The worst of each patch, after the last step.
+    [[nodiscard]] const std::vector<Breach>& breaches() const { return breach_; }
+    [[nodiscard]] bool is_breached() const { return std::ranges::max(breach_, {}, &Breach::stretch).stretch > 0; }
 
 private:
     struct State {
@@ -64,7 +70,7 @@ private:
     std::vector<std::array<Mat32<Pack>, 2>> gradients_;  // Of the stretches held back at the last `assemble`
     std::vector<std::uint8_t> active_;                   // Those gradients are not all zero
     Lists<int> by_node_;
-    std::vector<double> breach_;  // For each patch
+    std::vector<Breach> breach_;
 };
 
 }  // namespace supple

@@ -14,8 +14,8 @@ class Term {
 public:
     virtual ~Term() = default;
 
-    /// Adds the term's couplings to the pattern.
-    virtual void declare(MatrixPattern& /*pattern*/) const {}
+    /// Adds the term's couplings to the pattern. It is called once.
+    virtual void declare(MatrixPattern& /*pattern*/) {}
     /// Appends the nodes, other than the patch's own, to which `assemble` adds.
     virtual void reach(int /*patch*/, std::vector<int>& /*nodes*/) const {}
     /// Finds the term's places in the finished matrix.

@@ -9,27 +9,6 @@
 namespace supple {
 namespace {
 
-void weld(const Mesh& mesh, DisjointSets& sets) {
-    const double tolerance = std::min(1e-6 * norm(Box::around(mesh.points).size()), 1e-2 * mesh.longest_edge());
-    const auto join_if_coincident = [&](int a, int b) {
-        if (norm(mesh.points[a] - mesh.points[b]) <= tolerance) sets.join(a, b);
-    };
-    const Edges edges(mesh.triangles);
-    std::vector<std::pair<double, int>> border;
-    const Point sweep = unit(Point{0.53, 0.71, 0.37});  // No modelled border lies across this.
-    for (int edge = 0; edge < count_of(edges.ends); ++edge) {
-        join_if_coincident(edges.ends[edge][0], edges.ends[edge][1]);
-        if (edges.sides[edge].size() > 1) continue;
-        for (const int end : edges.ends[edge]) border.emplace_back(dot(sweep, mesh.points[end]), end);
-    }
-    sort_unique(border);
-    for (auto a = border.begin(); a != border.end(); ++a) {
-        for (auto b = a + 1; b != border.end() && b->first - a->first <= tolerance; ++b) {
-            join_if_coincident(a->second, b->second);
-        }
-    }
-}
-
 /// The corner that lies on the opposite side, or -1 for a triangle with a real height.
 int flat_corner(const Mesh& mesh, const Triangle& triangle) {
     int corner = 0;
@@ -46,31 +25,60 @@ int flat_corner(const Mesh& mesh, const Triangle& triangle) {
 
 }  // namespace
 
+std::vector<int> coincident_vertices(const Mesh& mesh) {
+    std::vector<int> lowest = sequence(count_of(mesh.points));
+    if (mesh.triangles.empty()) return lowest;
+    const double tolerance = std::min(1e-6 * norm(Box::around(mesh.points).size()), 1e-2 * mesh.longest_edge());
+    if (tolerance == 0) return lowest;
+    DisjointSets sets(count_of(lowest));
+    const auto join_if_coincident = [&](int a, int b) {
+        const bool coincident = norm(mesh.points[a] - mesh.points[b]) <= tolerance;
+        if (coincident) sets.join(a, b);
+        return coincident;
+    };
+    const Edges edges(mesh.triangles);
+    std::vector<std::pair<double, int>> border;
+    const Point sweep = unit(Point{0.53, 0.71, 0.37});  // No modelled border lies across this.
+    for (int edge = 0; edge < count_of(edges.ends); ++edge) {
+        join_if_coincident(edges.ends[edge][0], edges.ends[edge][1]);
+        if (edges.sides[edge].size() > 1) continue;
+        for (const int end : edges.ends[edge]) border.emplace_back(dot(sweep, mesh.points[end]), end);
+    }
+    sort_unique(border);
+    for (auto a = border.begin(); a != border.end(); ++a) {
+        auto b = a + 1;
+        while (b != border.end() && b->first - a->first <= tolerance && !join_if_coincident(a->second, b->second)) ++b;
+    }
+    for (int& vertex : lowest) vertex = sets.find(vertex);
+    return lowest;
+}
+
 CleanMesh clean(const Mesh& mesh, Welding welding, int run) {
     const int count = count_of(mesh.points);
-    DisjointSets sets(count);
-    if (welding == Welding::kCoincident && !mesh.triangles.empty()) weld(mesh, sets);
+    const std::vector<int> kept = welding == Welding::kCoincident ? coincident_vertices(mesh) : sequence(count);
 
+    CleanMesh result;
     Mesh joined{mesh.points, {}};
     std::set<Triangle> seen;
     std::vector<int> used;
-    for (const auto [a, b, c] : mesh.triangles) {
-        const Triangle triangle{sets.find(a), sets.find(b), sets.find(c)};
+    for (int face = 0; face < count_of(mesh.triangles); ++face) {
+        const auto [a, b, c] = mesh.triangles[face];
+        const Triangle triangle{kept[a], kept[b], kept[c]};
         Triangle sorted = triangle;
         std::ranges::sort(sorted);
         if (sorted[0] == sorted[1] || sorted[1] == sorted[2] || !seen.insert(sorted).second) continue;
         joined.triangles.push_back(triangle);
+        result.source_triangle.push_back(face);
         used.insert(used.end(), triangle.begin(), triangle.end());
     }
     sort_unique(used);
 
-    CleanMesh result;
     result.source = in_order(used, spatial_order(in_order(mesh.points, used), in_order(joined.islands(), used), run));
     result.points = in_order(mesh.points, result.source);
     const std::vector<int> place = inverse_order(result.source, count);
     result.triangles = std::move(joined.triangles);
     renumber(result.triangles, place);
-    for (int i = 0; i < count; ++i) result.vertex_of.push_back(place[sets.find(i)]);
+    for (int i = 0; i < count; ++i) result.vertex_of.push_back(place[kept[i]]);
     return result;
 }
 

@@ -10,12 +10,16 @@ namespace supple {
 struct CleanMesh : Mesh {
     std::vector<int> source;     // For each vertex, one of the artist's
     std::vector<int> vertex_of;  // For each of the artist's vertices, ours; -1 if it is in no triangle
+    std::vector<int> source_triangle;
 };
 
 enum class Welding : bool { kNone, kCoincident };
 
+/// For each vertex, the lowest one that it coincides with, and that shares an edge with it or lies on a border as it does.
+std::vector<int> coincident_vertices(const Mesh& mesh);
+
 /// Drops loose vertices and repeated triangles, and puts the vertices in `spatial_order` with the given run.
-/// Welding joins coincident vertices that share an edge or lie on borders, which mends split seams.
+/// Welding joins the `coincident_vertices`, which mends split seams.
 CleanMesh clean(const Mesh& mesh, Welding welding, int run);
 
 /// The triangles that can carry stress. One whose corners lie in line hands its middle corner to the triangle across

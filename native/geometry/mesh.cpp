@@ -34,28 +34,15 @@ std::vector<double> Mesh::vertex_areas() const {
     return areas;
 }
 
-std::vector<Point> Mesh::vertex_normals() const {
-    std::vector<Point> normals(points.size());
-    for (const Triangle& triangle : triangles) {
-        const Point normal = unit(area_vector(triangle));
-        for (int k = 0; k < 3; ++k) {  // Weighted by angle, so that the way quads are split does not matter.
-            const auto [b, c] = side_of(triangle, k);
-            const Point u = points[b] - points[triangle[k]], v = points[c] - points[triangle[k]];
-            normals[triangle[k]] += atan2(norm(cross(u, v)), dot(u, v)) * normal;
-        }
-    }
-    for (Point& normal : normals) normal = unit(normal);
-    return normals;
-}
-
 double Mesh::median_edge() const {
     std::vector<double> lengths = side_lengths(*this);
+    if (lengths.empty()) return 0;
     const auto middle = lengths.begin() + count_of(lengths) / 2;
     std::nth_element(lengths.begin(), middle, lengths.end());
     return *middle;
 }
 
-double Mesh::longest_edge() const { return std::ranges::max(side_lengths(*this)); }
+double Mesh::longest_edge() const { return triangles.empty() ? 0 : std::ranges::max(side_lengths(*this)); }
 
 std::vector<int> Mesh::islands() const {
     DisjointSets sets(count_of(points));
@@ -66,6 +53,18 @@ std::vector<int> Mesh::islands() const {
     std::vector<int> labels(points.size());
     for (int i = 0; i < count_of(points); ++i) labels[i] = sets.find(i);
     return labels;
+}
+
+Lists<int> Mesh::neighbours() const {
+    const Edges edges(triangles);
+    Lists<int> result;
+    result.fill(count_of(points), [&](auto add) {
+        for (const auto [a, b] : edges.ends) {
+            add(a, b);
+            add(b, a);
+        }
+    });
+    return result;
 }
 
 Box Box::around(std::span<const Point> points) {

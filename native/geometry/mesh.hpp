@@ -22,11 +22,11 @@ struct Mesh {
     [[nodiscard]] Point area_vector(const Triangle& triangle) const;
     /// A third of each triangle's area goes to each corner.
     [[nodiscard]] std::vector<double> vertex_areas() const;
-    [[nodiscard]] std::vector<Point> vertex_normals() const;
     [[nodiscard]] double median_edge() const;
     [[nodiscard]] double longest_edge() const;
     /// Labels each vertex with the lowest one that it is connected to.
     [[nodiscard]] std::vector<int> islands() const;
+    [[nodiscard]] Lists<int> neighbours() const;
 };
 
 struct Box {

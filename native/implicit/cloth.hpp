@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "geometry/rest_sheet.hpp"
 #include "implicit/model.hpp"
 
 namespace supple {
@@ -21,8 +22,15 @@ struct ClothSettings {
     bool rest_from_geometry = true;
 };
 
-/// `mesh` is clean. The columns of `axes` orient the weave. `clamped` marks the vertices that are pinned at the start.
-void add_cloth(Model& model, const Mesh& mesh, const Mat3<double>& axes, const std::vector<bool>& clamped,
-               const ClothSettings& cloth, const ContactSettings& contact, const Environment& environment);
+struct Cloth {
+    std::vector<ClothSettings> fabrics;
+    double pressure;             // Pa
+    Mat3<double> axes;           // Its columns orient the weave, unless the rest shape is a pattern.
+    std::vector<bool> clamped;  // The vertices that are pinned at the start
+};
+
+/// `mesh` is clean, and is where the sheet starts.
+void add_cloth(Model& model, const Mesh& mesh, const RestSheet& rest, const Cloth& cloth, const ContactSettings& contact,
+               const Environment& environment);
 
 }  // namespace supple

@@ -6,63 +6,82 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "contact/pinches.hpp"
 #include "implicit/model.hpp"
+#include "math/affine.hpp"
 
 namespace supple {
 
 /// From this weight up, a pin is exact.
 inline constexpr float kFullPin = 0.999F;
 
+/// Times are in seconds.
 struct Animation {
     int part;
     double pin_frequency;  // Hz, at a weight of one half
-    /// Writes the part's animated vertices and their pin weights at a time in seconds. Returns false, and writes
-    /// nothing, if it has no pins then.
+    /// Writes the part's animated vertices and their pin weights at a time. Returns false if it has no pins then.
     std::function<bool(double, std::span<Point>, std::span<float>)> sample;
+    /// The move of each point of space between two times, if there is one that the part is not to feel.
+    std::function<std::optional<Affine>(double, double)> carrier = nullptr;
+    std::vector<double> leash{};  // m from the animation that each vertex may stray, or empty
 };
 
 class Drives {
 public:
-    /// Pulls a vertex's place among the nodes, or a released vertex, toward a move.
-    struct Spring {
-        int vertex;
-        float stiffness;  // N/m
-        Float4 goal;
-    };
-
     Drives(std::vector<Animation> animations, const Model& model);
 
     /// Sets which vertices are held, and their moves. Returns true if which are held has changed.
     bool begin_step(Model& model, const Step& step);
     /// Puts the pinched vertices of colliders on springs for the rest of the step.
-    void release_pinched(Contacts& contacts, const Surface& surface, const Step& step, bool stuck);
+    void release_pinched(Contacts& contacts, Model& model, const Step& step, bool stuck);
     /// Notes how far the held vertices now start from the animation.
-    void end_step(const Surface& surface);
+    void end_step(Model& model);
 
-    [[nodiscard]] const std::vector<Spring>& springs() const { return springs_; }
+    /// While this is on, every vertex is held where it is.
+    void hold_all(bool on) { holding_all_ = on; }
+    /// Lets pins go until `resume_pins`.
+    void slacken(std::span<const int> pins);
+    /// A pin that has come clear of what it was in keeps its distance from the animation, so as not to go back in.
+    void resume_pins(const Surface& surface);
+    /// Follows a teleport of a part.
+    void jump(const SurfacePart& part, const Affine& motion);
+
+    /// A pin that does not follow its own animated vertex.
+    struct Offset {
+        Triangle face;  // The pin, and two of its neighbours
+        Point offset;   // m, along that face's `triangle_axes`
+    };
+
+    [[nodiscard]] const std::vector<Offset>& offsets() const { return offsets_; }
+    [[nodiscard]] const std::vector<Point>& goals() const { return goal_; }
     [[nodiscard]] const std::vector<int>& released() const { return released_; }
     /// A vertex's place among the released ones, or -1.
     [[nodiscard]] int released_index(int vertex) const { return released_index_[vertex]; }
-    /// m by which a part's held vertices are off the animation.
-    [[nodiscard]] double largest_lag(const SurfacePart& part) const;
+    /// m by which a held vertex is off the animation.
+    [[nodiscard]] float lag(int vertex) const { return norm(lag_[vertex]); }
 
 private:
     /// The move that follows the animation and heals some of the lag.
     [[nodiscard]] Float4 wanted_move(int vertex, const Surface& surface, double seconds) const;
-    void add_springs(const Model& model, const Animation& animation, const Step& step);
+    /// Returns false if the part has no pins.
+    bool sample(const Animation& animation, const SurfacePart& part, double time, std::vector<Point>& points, std::span<float> weights) const;
+    void carry(Model& model, const Animation& animation, const Step& step);
+    void add_springs(Model& model, const Animation& animation, const Step& step);
+    void add_leashes(Model& model, const Animation& animation, const Step& step);
 
     std::vector<Animation> animations_;
     std::vector<Point> goal_, last_goal_;
     std::vector<float> weight_;
-    std::vector<float> pinch_stiffness_;  // N/m of each released vertex in the last step, or 0
     std::vector<Float4> lag_;
-    std::vector<Spring> springs_;
+    std::vector<int> slack_;
+    std::vector<Offset> offsets_;
     std::vector<int> released_, released_index_;
     std::vector<bool> pinned_, was_pinned_;  // For each part: in this step and in the last
+    bool holding_all_ = false;
 };
 
 }  // namespace supple

@@ -8,6 +8,7 @@
 #include "energies/solid.hpp"
 #include "materials/neo_hookean.hpp"
 #include "materials/neo_hookean_log_free.hpp"
+#include "math/affine.hpp"
 
 namespace supple {
 namespace {
@@ -34,6 +35,30 @@ std::unique_ptr<Term> make_solid(const NodeRange& range, const Lattice& lattice,
     throw std::invalid_argument("There is no flesh model " + flesh.model);
 }
 
+/// The nodes, under the affine map that best takes the rest shape to the mesh. Settling fits what is left.
+std::vector<Point> starting_nodes(const Lattice& lattice, const Mesh& mesh) {
+    std::vector<Point> rest;
+    Point rest_centre{}, centre{};
+    for (int i = 0; i < count_of(mesh.points); ++i) {
+        const auto& [nodes, weights] = lattice.embedding[i];
+        Point& place = rest.emplace_back(lattice.nodes[nodes[0]]);
+        for (int k = 1; k < 4; ++k) place += weights[k] * (lattice.nodes[nodes[k]] - lattice.nodes[nodes[0]]);
+        rest_centre += place / static_cast<double>(mesh.points.size());
+        centre += mesh.points[i] / static_cast<double>(mesh.points.size());
+    }
+    const auto at_rest = [&](const Point& a, const Point& b) { return norm(a - b) < 1e-4 * lattice.spacing; };
+    if (std::ranges::equal(rest, mesh.points, at_rest)) return lattice.nodes;
+    Mat3<double> spread{}, image{};
+    for (int i = 0; i < count_of(rest); ++i) {
+        spread += outer(rest[i] - rest_centre, rest[i] - rest_centre);
+        image += outer(mesh.points[i] - centre, rest[i] - rest_centre);
+    }
+    const Mat3<double> linear = image * inverse(spread);
+    std::vector<Point> nodes = lattice.nodes;
+    for (Point& node : nodes) node = centre + linear * (node - rest_centre);
+    return nodes;
+}
+
 }  // namespace
 
 void add_flesh(Model& model, const Mesh& mesh, const Lattice& lattice, const FleshSettings& flesh,
@@ -44,7 +69,8 @@ void add_flesh(Model& model, const Mesh& mesh, const Lattice& lattice, const Fle
     for (int i = 0; i < count_of(volumes); ++i) {
         for (const int node : lattice.tetrahedra[i]) masses[node] += flesh.density * volumes[i] / 4;
     }
-    const NodeRange range{model.nodes.append(lattice.nodes, masses), count_of(masses)};
+    const NodeRange range{model.nodes.append(starting_nodes(lattice, mesh), masses), count_of(masses)};
+    model.part_nodes.push_back(range);
     auto& terms = model.bodies.emplace_back(Body{range, {}}).terms;
     terms.push_back(std::make_unique<Inertia>(range, environment.gravity));
     terms.push_back(make_solid(range, lattice, flesh));

@@ -17,7 +17,7 @@ struct FleshSettings {
     double stiffness_damping = 0.01;  // s
 };
 
-/// `lattice` was built for `mesh`.
+/// `lattice` was built for the rest shape of `mesh`, which is where the flesh starts.
 void add_flesh(Model& model, const Mesh& mesh, const Lattice& lattice, const FleshSettings& flesh,
                const ContactSettings& contact, const Environment& environment);
 

@@ -4,6 +4,13 @@
 
 namespace supple {
 
+void Model::add_collider(const Mesh& mesh, const ContactSettings& contact) {
+    surface.append(mesh, PartKind::kCollider, contact, 1);
+    part_nodes.emplace_back();
+    embedding.resize(surface.size());
+    pinned_mass.resize(surface.size());
+}
+
 void Model::measure_stray() {
     stray.resize(surface.size());
     for (const SurfacePart& part : surface.parts) {

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "contact/spring.hpp"
 #include "contact/surface.hpp"
 #include "energies/strain_limit.hpp"
 #include "energies/term.hpp"
@@ -16,7 +17,7 @@ struct Environment {
 };
 
 struct Model {
-    /// A cloth with a strain limit. Its nodes are its vertices.
+    /// A fabric with a strain limit. Its nodes are its vertices.
     struct LimitedSheet {
         StrainLimit* limit;
         int part;
@@ -27,6 +28,8 @@ struct Model {
     std::vector<Body> bodies;
     std::vector<LimitedSheet> limited_sheets;
     Surface surface;
+    std::vector<NodeRange> part_nodes;  // For each part of the surface; a collider has none
+    std::vector<Spring> springs;        // Of the present step
     double energy_rounding = 0;  // J: changes of the potential that are smaller than this are noise
 
     // For each vertex of the surface:
@@ -44,6 +47,17 @@ struct Model {
         return move;
     }
 
+    /// Σ weight × move. Flesh is pulled at its nodes, even where its surface is held.
+    [[nodiscard]] Float4 travel(const Spring& spring) const {
+        Float4 total{};
+        for (int k = 0; k < 4; ++k) {
+            const int vertex = spring.vertices[k];
+            total += spring.weights[k] * (surface.is_collider(vertex) ? surface.move[vertex] : carried_move(vertex));
+        }
+        return total;
+    }
+
+    void add_collider(const Mesh& mesh, const ContactSettings& contact);
     void measure_stray();
     /// Moves the surface's free vertices with the nodes.
     void carry_surface();

@@ -28,16 +28,13 @@ void Newton::add_vertex(int link, int vertex, float weight) {
 
 double Newton::spring_energy(auto use) const {
     constexpr int kPiece = 512;
-    const auto& springs = drives_.springs();
+    const std::vector<Spring>& springs = model_.springs;
     return parallel_sum(divide_up(count_of(springs), kPiece), [&](int piece) {
         double energy = 0;
         for (int i = piece * kPiece; i < std::min(count_of(springs), (piece + 1) * kPiece); ++i) {
-            const int vertex = springs[i].vertex;
-            const Float4 stretch =
-                (model_.surface.is_collider(vertex) ? model_.surface.move[vertex] : model_.carried_move(vertex)) -
-                springs[i].goal;
-            use(i, springs[i], springs[i].stiffness * stretch);
-            energy += springs[i].stiffness * dot(stretch, stretch) / 2;
+            const Spring::Response response = springs[i].respond(model_.travel(springs[i]));
+            use(i, springs[i], response);
+            energy += response.energy;
         }
         return energy;
     });
@@ -70,7 +67,7 @@ double Newton::assemble(const Step& step) {
     const Surface& surface = model_.surface;
     list_unknowns();
     Links& links = system_.links;
-    links.reset(contacts_.size() + count_of(drives_.springs()), link_width_);
+    links.reset(contacts_.size() + count_of(model_.springs), link_width_);
     double energy = potential_.assemble(nodes, step, system_);
     energy += contacts_.total([&](Contact& contact, int link) {
         const auto [stored, push, drag, sticking] = contact.respond(contact.travel(surface.move));
@@ -87,9 +84,12 @@ double Newton::assemble(const Step& step) {
         }
         return stored;
     });
-    return energy + spring_energy([&](int i, const Drives::Spring& spring, Float4 gradient) {
-               links.set(contacts_.size() + i, Float4{}, spring.stiffness, spring.stiffness, gradient);
-               add_vertex(contacts_.size() + i, spring.vertex, 1);
+    return energy + spring_energy([&](int i, const Spring& spring, const Spring::Response& response) {
+               const int link = contacts_.size() + i;
+               links.set(link, response.direction, response.along, response.across, response.gradient);
+               for (int k = 0; k < 4; ++k) {
+                   if (spring.weights[k] != 0) add_vertex(link, spring.vertices[k], spring.weights[k]);
+               }
            });
 }
 
@@ -141,6 +141,9 @@ Newton::Progress Newton::iterate(const Step& step, double reach, Statistics& sta
         contact.update_multipliers(contact.travel(model_.surface.move), share);
         return 0.0;
     });
+    for (Spring& spring : model_.springs) {
+        if (spring.most_load > 0) spring.learn(model_.travel(spring), share);
+    }
     statistics.charge(Stage::kLineSearch);
 
     // Energy that the step should have removed and did not would come back as motion.

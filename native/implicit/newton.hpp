@@ -33,7 +33,7 @@ private:
     /// The unknowns are the nodes, and after them the released vertices of colliders.
     void list_unknowns();
     void add_vertex(int link, int vertex, float weight);
-    /// Adds up the energy of the springs, and calls `use(number, spring, gradient)`.
+    /// Adds up the energy of the springs, and calls `use(number, spring, response)`.
     double spring_energy(auto use) const;
 
     Model& model_;

@@ -26,9 +26,9 @@ Repair::Repair(Model& model, Contacts& contacts, const Drives& drives)
       contacts_(contacts),
       drives_(drives),
       moved_(model.surface.size()),
-      sheet_of_(model.surface.parts.size(), -1) {
+      sheets_of_(model.surface.parts.size()) {
     for (const Model::LimitedSheet& sheet : model.limited_sheets) {
-        sheet_of_[sheet.part] = count_of(queues_);
+        sheets_of_[sheet.part].push_back(count_of(queues_));
         queues_.push_back({{}, std::vector<bool>(sheet.limit->id_count())});
     }
     scales_.resize(queues_.size());
@@ -41,13 +41,13 @@ float Repair::mobility(int vertex) const {
 void Repair::shift(int vertex, Float4 by) {
     model_.surface.move[vertex] += by;
     moved_[vertex] = 1;
-    const int index = sheet_of_[model_.surface.part[vertex]];
-    if (index < 0) return;
-    const Model::LimitedSheet& sheet = model_.limited_sheets[index];
-    Queue& queue = queues_[index];
-    for (const int id : sheet.limit->elements_at(vertex - sheet.node_to_vertex)) {
-        if (!queue.queued[id]) queue.ids.push_back(id);
-        queue.queued[id] = true;
+    for (const int index : sheets_of_[model_.surface.part[vertex]]) {
+        const Model::LimitedSheet& sheet = model_.limited_sheets[index];
+        Queue& queue = queues_[index];
+        for (const int id : sheet.limit->elements_at(vertex - sheet.node_to_vertex)) {
+            if (!queue.queued[id]) queue.ids.push_back(id);
+            queue.queued[id] = true;
+        }
     }
 }
 
@@ -73,9 +73,10 @@ void Repair::separate(const Contact& contact) {
     }
 }
 
-double Repair::relax(const Model::LimitedSheet& sheet, int id, bool only_measure) {
+double Repair::relax(int index, int id, bool only_measure) {
+    const Model::LimitedSheet& sheet = model_.limited_sheets[index];
     const Surface& surface = model_.surface;
-    const auto [nodes, du, dv, limit] = sheet.limit->element(id, scales_[sheet_of_[sheet.part]]);
+    const auto [nodes, du, dv, limit] = sheet.limit->element(id, scales_[index]);
     const Triangle corners{nodes[0] + sheet.node_to_vertex, nodes[1] + sheet.node_to_vertex,
                            nodes[2] + sheet.node_to_vertex};
     const auto side = [&](int from, int to) {
@@ -126,7 +127,7 @@ double Repair::sweep_strain() {
     for (int i = 0; i < count_of(queues_); ++i) {
         for (const int id : std::exchange(queues_[i].ids, {})) {
             queues_[i].queued[id] = false;
-            excess = max(excess, relax(model_.limited_sheets[i], id, false));
+            excess = max(excess, relax(i, id, false));
         }
     }
     return excess;
@@ -135,7 +136,7 @@ double Repair::sweep_strain() {
 double Repair::queued_excess() {
     double excess = 0;
     for (int i = 0; i < count_of(queues_); ++i) {
-        for (const int id : queues_[i].ids) excess = max(excess, relax(model_.limited_sheets[i], id, true));
+        for (const int id : queues_[i].ids) excess = max(excess, relax(i, id, true));
     }
     return excess;
 }

@@ -37,7 +37,7 @@ private:
     /// These return the largest stretch beyond the limit that they met, or 0.
     double sweep_strain();
     double queued_excess();
-    double relax(const Model::LimitedSheet& sheet, int id, bool only_measure);
+    double relax(int index, int id, bool only_measure);
     [[nodiscard]] float mobility(int vertex) const;
     void shift(int vertex, Float4 by);
 
@@ -49,7 +49,7 @@ private:
     std::vector<std::uint8_t> moved_;  // In this run
     std::vector<const Contact*> active_;
     std::vector<Queue> queues_;
-    std::vector<int> sheet_of_;  // Each part, or -1
+    std::vector<std::vector<int>> sheets_of_;  // Each part
     std::vector<float> scales_;  // Of each sheet
 };
 

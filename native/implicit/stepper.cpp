@@ -8,8 +8,31 @@ namespace {
 
 constexpr int kMostSplits = 3;
 
+Surface& marked(Surface& surface, const Ties& ties) {
+    ties.mark(surface);
+    return surface;
+}
+
+}  // namespace
+
+Stepper::Stepper(Model model, std::vector<Animation> animations, Ties ties, const Environment& environment)
+    : model_(std::move(model)),
+      welds_(model_.surface),
+      drives_(std::move(animations), model_),
+      ties_(std::move(ties)),
+      contacts_(marked(model_.surface, ties_)),
+      tangles_(model_.surface, contacts_.candidates(), environment.gravity),
+      newton_(model_, contacts_, drives_),
+      repair_(model_, contacts_, drives_),
+      environment_(environment),
+      safe_nodes_(model_.nodes.size()),
+      shutting_(model_.surface.size()) {
+    newton_.potential().end_step(model_.nodes, Step{});
+}
+
 /// Rounding to float moves a pair's distance by up to 2.1e-7 of the largest coordinate.
-double output_rounding(const Surface& surface) {
+void Stepper::note_rounding() {
+    Surface& surface = model_.surface;
     double largest = 0;
     for (const SurfacePart& part : surface.parts) {
         if (part.kind == PartKind::kCollider) continue;
@@ -17,60 +40,50 @@ double output_rounding(const Surface& surface) {
             Box::around(std::span(surface.start).subspan(part.first_vertex, part.end_vertex - part.first_vertex));
         largest = std::max({largest, -low.x, -low.y, -low.z, high.x, high.y, high.z});
     }
-    return 4e-7 * largest;
+    surface.least_gap = 4e-7 * largest;
 }
 
-}  // namespace
-
-Stepper::Stepper(Model model, std::vector<Animation> animations, const Environment& environment)
-    : model_(std::move(model)),
-      drives_(std::move(animations), model_),
-      contacts_(model_.surface),
-      tangles_(model_.surface, contacts_.candidates()),
-      newton_(model_, contacts_, drives_),
-      repair_(model_, contacts_, drives_),
-      environment_(environment),
-      safe_nodes_(model_.nodes.size()) {
-    newton_.potential().end_step(model_.nodes, Step{});
+void Stepper::launch(int part, const Affine& velocity, double step_seconds) {
+    const auto [first, count] = model_.part_nodes[part];
+    for (int node = first; node < first + count; ++node)
+        model_.nodes.set_velocity(node, narrow(velocity(model_.nodes.start[node])), step_seconds);
+    last_seconds_ = step_seconds;
 }
 
-void Stepper::settle(double seconds) {
-    constexpr int kMostSteps = 150;
-    const Step step{.start = -seconds, .seconds = seconds, .settling = true};
-    Surface& surface = model_.surface;
-    surface.least_gap = output_rounding(surface);
-    drives_.begin_step(model_, step);
-    std::ranges::fill(surface.move, Float4{});
-    const bool dented = tangles_.make_room(environment_.gravity);
-    tangles_.exempt();
-    drives_.end_step(surface);
-    for (int i = 0; dented && i < kMostSteps; ++i) {
-        const std::vector<Point> before = surface.start;
-        take(step, kMostSplits);
-        parallel_each(0, model_.nodes.size(), [&](int node) { model_.nodes.stop(node); });
-        history_is_smooth_ = false;
-        renew_exemptions();
-        const auto still = [&](const Point& a, const Point& b) { return norm(a - b) < 0.02 * newton_.detail(); };
-        if (std::ranges::equal(before, surface.start, still)) break;
+void Stepper::jump(int part, const Affine& motion) {
+    Nodes& nodes = model_.nodes;
+    const auto [first, count] = model_.part_nodes[part];
+    for (int node = first; node < first + count; ++node) {
+        nodes.place(node, motion(nodes.start[node]));
+        for (auto* values : {&nodes.last_move, &nodes.velocity, &nodes.last_velocity})
+            (*values)[node] = motion.turned((*values)[node]);
     }
+    const SurfacePart& own = model_.surface.parts[part];
+    for (int vertex = own.first_vertex; vertex < own.end_vertex; ++vertex)
+        model_.surface.start[vertex] = motion(model_.surface.start[vertex]);
+    drives_.jump(own, motion);
+    contacts_.forget(model_.surface);
 }
 
 Statistics Stepper::advance(double start, double seconds, int count, const std::function<bool()>& should_stop) {
     statistics_ = {};
     should_stop_ = should_stop;
     // Nothing that is only a cache outlives a frame, so a frame follows from the state before it alone.
-    model_.surface.least_gap = output_rounding(model_.surface);
-    renew_exemptions();
+    note_rounding();
     contacts_.candidates().reset(model_.surface);
     newton_.forget_pattern();
     for (int i = 0; i < count; ++i) take({start + i * seconds, seconds}, kMostSplits);
     should_stop_ = nullptr;
+    renew_tangles(false);
+    shutting_ = ties_.shut(model_.surface, contacts_);
     statistics_.charge(Stage::kOther);
     return statistics_;
 }
 
-void Stepper::renew_exemptions() {
-    if (tangles_.any() && tangles_.exempt()) contacts_.forget(model_.surface);
+void Stepper::renew_tangles(bool settling) {
+    if (!tangles_.any()) return;
+    tangles_.update(settling);
+    contacts_.review(model_.surface);
 }
 
 void Stepper::take(Step step, int splits) {
@@ -99,17 +112,26 @@ void Stepper::predict(const Step& step) {
     Nodes& nodes = model_.nodes;
     Surface& surface = model_.surface;
     const auto onward = static_cast<float>(last_seconds_ > 0 ? step.seconds / last_seconds_ : 0);
+    model_.springs.clear();
+    if (drives_.begin_step(model_, step)) contacts_.review(surface);
+    if (welds_.follow(drives_.goals(), surface)) {
+        contacts_.candidates().rebuild_colliders(surface);
+        dents_.forget();
+        contacts_.forget(surface);
+    }
     newton_.potential().begin_step(nodes, step);
     parallel_each(0, nodes.size(), [&](int node) {
-        nodes.set_move(node, onward * nodes.last_move[node]);
+        nodes.set_move(node, nodes.carry[node] + onward * nodes.last_move[node]);
         safe_nodes_[node] = Float4{};
     });
     parallel_each(0, surface.size(), [&](int vertex) { surface.safe[vertex] = Float4{}; });
     model_.measure_stray();
-    if (drives_.begin_step(model_, step)) contacts_.forget(surface);
     model_.carry_surface();
     model_.follow_surface();
-    contacts_.begin_step(surface, step.effective());
+    ties_.add_springs(model_, step);
+    tangles_.add_springs(step.settling, step.effective(), model_.springs);
+    if (!getenv("NODENT")) dents_.add_springs(surface, drives_.goals(), step.effective(), model_.springs);
+    contacts_.begin_step(surface, step.effective(), !step.settling);
 }
 
 Contacts::Hits Stepper::detect() {
@@ -130,13 +152,13 @@ Stepper::Outcome Stepper::solve(const Step& step, bool may_split) {
         4 * std::sqrt(fastest) + 2 * norm(environment_.gravity) * step.seconds * step.seconds + 25 * newton_.detail();
     // A limit that is already giving way is being forced to, and shorter steps would only cost time.
     const bool forced =
-        std::ranges::any_of(model_.limited_sheets, [](const auto& sheet) { return sheet.limit->breach() > 0; });
+        std::ranges::any_of(model_.limited_sheets, [](const auto& sheet) { return sheet.limit->is_breached(); });
 
     if (detect().exploded) return Outcome::kBlownUp;
     double remaining = 1;  // The share of the safe state that is older than the candidates
     for (int iteration = 1, extra = 0; iteration <= kMostIterations; ++iteration) {
         if (should_stop_ && should_stop_()) throw Stopped();
-        drives_.release_pinched(contacts_, surface, step, iteration > kLeastIterations && remaining > kLeftOver);
+        drives_.release_pinched(contacts_, model_, step, iteration > kLeastIterations && remaining > kLeftOver);
         const Newton::Progress progress = newton_.iterate(step, reach, statistics_);
         if (progress == Newton::Progress::kFailed) return Outcome::kBlownUp;
         const Contacts::Hits found = detect();
@@ -182,7 +204,8 @@ void Stepper::commit(const Step& step) {
         surface.move[vertex] = surface.safe[vertex] = Float4{};
     });
     newton_.potential().end_step(model_.nodes, step);
-    drives_.end_step(surface);
+    drives_.end_step(model_);
+    ties_.end_step(model_, step);
     last_seconds_ = step.seconds;
 }
 

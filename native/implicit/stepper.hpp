@@ -6,9 +6,12 @@
 
 #include <functional>
 
+#include "contact/dents.hpp"
 #include "contact/tangles.hpp"
+#include "contact/welds.hpp"
 #include "implicit/newton.hpp"
 #include "implicit/repair.hpp"
+#include "implicit/ties.hpp"
 
 namespace supple {
 
@@ -17,22 +20,39 @@ struct Stopped : std::exception {};
 
 class Stepper {
 public:
-    Stepper(Model model, std::vector<Animation> animations, const Environment& environment);
+    Stepper(Model model, std::vector<Animation> animations, Ties ties, const Environment& environment);
     Stepper(const Stepper&) = delete;
     Stepper& operator=(const Stepper&) = delete;
 
-    /// Works free what touches or crosses at the start, as far as that is possible, in steps of `seconds`.
-    void settle(double seconds);
+    /// With time stopped at `time`, untangles and sews as far as that is possible, in steps of `seconds`. Velocities are
+    /// kept. Returns what was tangled.
+    std::vector<Conflict> settle(double time, double seconds, const std::function<bool()>& should_stop);
+    /// Gives a part the velocity, in m/s, that a field has at each of its nodes.
+    void launch(int part, const Affine& velocity, double step_seconds);
+    /// Teleports a part. `settle` must follow.
+    void jump(int part, const Affine& motion);
     /// Advances from `start` by `count` steps, each of `seconds`.
     Statistics advance(double start, double seconds, int count, const std::function<bool()>& should_stop);
 
     [[nodiscard]] const Model& model() const { return model_; }
     [[nodiscard]] const Drives& drives() const { return drives_; }
+    [[nodiscard]] const Ties& ties() const { return ties_; }
+    [[nodiscard]] const Tangles& tangles() const { return tangles_; }
+    /// Where a vertex is to be shown, which is with its seams shut.
+    [[nodiscard]] Point shown(int vertex) const { return model_.surface.start[vertex] + widen(shutting_[vertex]); }
 
 private:
     enum class Outcome : std::uint8_t { kDone, kTooHard, kBlownUp };
 
-    void renew_exemptions();
+    // In settling.cpp:
+    void fit_flesh(const Step& step);
+    /// One step that leaves no velocity. Returns false if next to nothing moved.
+    bool creep(const Step& step);
+    void stop_nodes();
+    [[nodiscard]] bool pins_lag() const;
+
+    void note_rounding();
+    void renew_tangles(bool settling);
     /// Splits a step that fails in two, up to `splits` times.
     void take(Step step, int splits);
     void predict(const Step& step);
@@ -43,13 +63,16 @@ private:
     Contacts::Hits detect();
 
     Model model_;
+    Welds welds_;
     Drives drives_;
+    Ties ties_;
     Contacts contacts_;
     Tangles tangles_;
+    Dents dents_;
     Newton newton_;
     Repair repair_;
     Environment environment_;
-    std::vector<Float4> safe_nodes_;
+    std::vector<Float4> safe_nodes_, shutting_;
     double last_seconds_ = 0;
     bool history_is_smooth_ = false;
     Statistics statistics_;

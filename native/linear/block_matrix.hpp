@@ -36,6 +36,11 @@ public:
     void add_constant(int a, int b, float stiffness, float viscosity) {
         entries_.push_back({a, b, stiffness, viscosity, false});
     }
+    /// Leaves the other empty.
+    void take(MatrixPattern& other) {
+        entries_.insert(entries_.end(), other.entries_.begin(), other.entries_.end());
+        other = {};
+    }
 
 private:
     friend class BlockMatrix;

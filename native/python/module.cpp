@@ -37,8 +37,39 @@ Mat3<double> axes_of(const Array<double>& array) {
 }
 
 template <class T>
+std::vector<T> list_of(const Array<T>& array) {
+    return {array.data(), array.data() + array.size()};
+}
+
+/// Checks that there is one for each of `count` things.
+template <class T>
+std::vector<T> list_of(const Array<T>& array, std::size_t count) {
+    if (static_cast<std::size_t>(array.size()) != count) throw py::type_error("Expected an array of another size");
+    return list_of(array);
+}
+
+Affine motion_of(const Array<double>& array) {
+    const std::vector<double> m = list_of(array, 12);
+    return {{Point{m[0], m[4], m[8]}, Point{m[1], m[5], m[9]}, Point{m[2], m[6], m[10]}}, {m[3], m[7], m[11]}};
+}
+
+/// Takes the interpreter's lock for each call, and also stops on a signal.
+std::function<bool()> stop_test(const py::object& should_stop) {
+    return [&should_stop] {
+        const py::gil_scoped_acquire acquire;
+        if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+        return !should_stop.is_none() && should_stop().cast<bool>();
+    };
+}
+
+template <class T>
 void read(const py::object& values, const char* name, T& target) {
     target = values[name].cast<T>();
+}
+
+template <class T>
+void read_if_given(const py::object& values, const char* name, T& target) {
+    if (values.contains(name)) read(values, name, target);
 }
 
 ContactSettings contact_of(const py::object& values) {
@@ -46,6 +77,10 @@ ContactSettings contact_of(const py::object& values) {
     read(values, "thickness", contact.thickness);
     read(values, "offset", contact.offset);
     read(values, "friction", contact.friction);
+    read_if_given(values, "allow_self_intersection", contact.allow_self_intersection);
+    read_if_given(values, "allow_object_intersection", contact.allow_object_intersection);
+    read_if_given(values, "allow_group_intersection", contact.allow_group_intersection);
+    read_if_given(values, "group", contact.group);
     return contact;
 }
 
@@ -67,7 +102,7 @@ ClothSettings cloth_of(const py::object& values) {
     read(values, "bend", cloth.bend);
     read(values, "bend_damping", cloth.bend_damping);
     read(values, "rest_from_geometry", cloth.rest_from_geometry);
-    read(values, "pressure", cloth.pressure);
+    read_if_given(values, "pressure", cloth.pressure);
     read(values, "strain_limit", cloth.strain_limit);
     return cloth;
 }
@@ -89,13 +124,15 @@ std::vector<std::string> supported_instruction_sets() {
 }
 
 void bind_reports(py::module_& module) {
-    static constexpr std::array kKinds{"STARTS_TANGLED", "STRAIN_LIMIT_YIELDED", "COLLIDER_YIELDED", "PINS_YIELDED",
+    static constexpr std::array kKinds{"UNTANGLED", "STARTS_TANGLED", "PINS_MOVED", "SEAM_OPEN", "STRAIN_LIMIT_YIELDED", "COLLIDER_YIELDED", "PINS_YIELDED",
                                        "STEP_INCOMPLETE"};
     py::class_<Event>(module, "Event", py::module_local())
         .def_readonly("part", &Event::part)
         .def_property_readonly("kind",
                                [](const Event& event) { return kKinds.at(static_cast<std::size_t>(event.kind)); })
-        .def_readonly("amount", &Event::amount);
+        .def_readonly("amount", &Event::amount)
+        .def_property_readonly("place", [](const Event& event) { return std::tuple(event.place.x, event.place.y, event.place.z); })
+        .def_readonly("vertex", &Event::vertex);
 
     const auto count = [](int Statistics::*member) {
         return [member](const FrameReport& report) { return report.statistics.*member; };
@@ -115,8 +152,8 @@ void bind_reports(py::module_& module) {
         .def_readonly("events", &FrameReport::events);
 }
 
-void bind_world(py::module_& module) {
-    py::class_<World>(module, "World", py::module_local())
+void bind_parts(py::class_<World>& binding) {
+    binding
         .def(py::init([](const std::array<double, 3>& gravity, double frame_seconds, double steps_per_second,
                          double air_density, int threads) {
                  const Environment environment{{gravity[0], gravity[1], gravity[2]}, air_density};
@@ -145,25 +182,84 @@ void bind_world(py::module_& module) {
                 return world.add_collider(mesh_of(points, triangles), contact_of(contact));
             },
             "points"_a, "triangles"_a, "contact"_a)
+        .def("element_count", &World::element_count, "part"_a);
+}
+
+void bind_garments(py::class_<World>& binding) {
+    const auto set_rest = [](World& world, int part, const Array<double>& points, const std::optional<Array<double>>& pattern) {
+        std::vector<std::array<Point, 3>> corners(pattern ? pattern->size() / 6 : 0);
+        for (int i = 0; i < 3 * count_of(corners); ++i) corners[i / 3][i % 3] = {pattern->at(i / 3, i % 3, 0), pattern->at(i / 3, i % 3, 1), 0};
+        world.set_rest(part, rows_of<Point>(points), std::move(corners));
+    };
+    const auto set_fabrics = [](World& world, int part, const py::sequence& fabrics, const Array<int>& fabric_of) {
+        PartDesign& design = world.design(part);
+        design.fabrics.clear();
+        for (const py::object fabric : fabrics) design.fabrics.push_back(cloth_of(fabric));
+        design.rest.fabric_of = list_of(fabric_of);
+    };
+    const auto set_folds = [](World& world, int part, const Array<int>& edges, const Array<double>& angles) {
+        for (int i = 0; i < angles.size(); ++i)
+            world.design(part).rest.folds.emplace_back(Edge{edges.at(i, 0), edges.at(i, 1)}, angles.at(i));
+    };
+    const auto add_stitches = [](World& world, int part, const Array<int>& vertices, int other, const Array<int>& edges,
+                                 const Array<double>& shares) {
+        for (int i = 0; i < vertices.size(); ++i)
+            world.design(part).stitches.push_back({vertices.at(i), other, {edges.at(i, 0), edges.at(i, 1)}, shares.at(i)});
+    };
+    binding.def("set_rest", set_rest, "part"_a, "points"_a, "pattern"_a = py::none())
+        .def("set_fabrics", set_fabrics, "part"_a, "fabrics"_a, "fabric_of"_a)
+        .def("set_folds", set_folds, "part"_a, "edges"_a, "angles"_a)
+        .def("add_stitches", add_stitches, "part"_a, "vertices"_a, "other"_a, "edges"_a, "shares"_a);
+}
+
+void bind_controls(py::class_<World>& binding) {
+    const auto set_layer = [](World& world, int part, int layer) { world.design(part).contact.layer = layer; };
+    const auto set_barrier = [](World& world, int part) { world.design(part).contact.barrier = true; };
+    const auto set_ghosts = [](World& world, int part, const Array<int>& vertices) { world.design(part).ghosts = list_of(vertices); };
+    const auto set_leash = [](World& world, int part, const Array<double>& distances) { world.design(part).leash = list_of(distances); };
+    const auto attach = [](World& world, int part, const Array<int>& vertices, const Array<double>& strengths, int other) {
+        for (int i = 0; i < vertices.size(); ++i) world.design(part).fastenings.push_back({vertices.at(i), other, strengths.at(i)});
+    };
+    const auto set_entry = [](World& world, int part, int frame, const Array<double>& motion) {
+        world.set_entry(part, frame, motion_of(motion));
+    };
+    binding.def("set_layer", set_layer, "part"_a, "layer"_a)
+        .def("set_barrier", set_barrier, "part"_a)
+        .def("set_ghosts", set_ghosts, "part"_a, "vertices"_a)
+        .def("set_leash", set_leash, "part"_a, "distances"_a)
+        .def("attach", attach, "part"_a, "vertices"_a, "strengths"_a, "other"_a)
+        .def("set_entry", set_entry, "part"_a, "frame"_a, "motion"_a);
+}
+
+void bind_frames(py::class_<World>& binding) {
+    binding
+        .def(
+            "add_travel",
+            [](World& world, int part, int frame, const Array<double>& carried, const std::optional<Array<double>>& jump) {
+                world.add_travel(part, frame, motion_of(carried), jump ? std::optional(motion_of(*jump)) : std::nullopt);
+            },
+            "part"_a, "frame"_a, "carried"_a, "jump"_a = py::none())
         .def(
             "add_pose",
             [](World& world, int part, double frame, const Array<double>& points,
                const std::optional<Array<float>>& pin_weights) {
                 PoseTrack::Pose pose{frame, rows_of<Point>(points), {}};
-                if (pin_weights) pose.weights.assign(pin_weights->data(), pin_weights->data() + pin_weights->size());
+                if (pin_weights) pose.weights = list_of(*pin_weights);
                 world.add_pose(part, std::move(pose));
             },
             "part"_a, "frame"_a, "points"_a, "pin_weights"_a = py::none())
-        .def("start", &World::start, py::call_guard<py::gil_scoped_release>())
+        .def(
+            "start",
+            [](World& world, const py::object& should_stop) {
+                const py::gil_scoped_release release;
+                return world.start(stop_test(should_stop));
+            },
+            "should_stop"_a = py::none())
         .def(
             "step_frame",
-            [](World& world, const py::function& should_stop) {
+            [](World& world, const py::object& should_stop) {
                 const py::gil_scoped_release release;
-                return world.step_frame([&] {
-                    const py::gil_scoped_acquire acquire;
-                    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-                    return should_stop().cast<bool>();
-                });
+                return world.step_frame(stop_test(should_stop));
             },
             "should_stop"_a)
         .def(
@@ -174,8 +270,7 @@ void bind_world(py::module_& module) {
                 std::memcpy(array.mutable_data(), points.data(), points.size() * sizeof(Point));
                 return array;
             },
-            "part"_a)
-        .def("element_count", &World::element_count, "part"_a);
+            "part"_a);
 }
 
 }  // namespace
@@ -186,5 +281,9 @@ PYBIND11_MODULE(SUPPLE_MODULE, module) {
     module.attr("version") = SUPPLE_VERSION;
     module.def("supported_instruction_sets", &supple::supported_instruction_sets);
     supple::bind_reports(module);
-    supple::bind_world(module);
+    py::class_<supple::World> world(module, "World", py::module_local());
+    supple::bind_parts(world);
+    supple::bind_garments(world);
+    supple::bind_controls(world);
+    supple::bind_frames(world);
 }

@@ -19,6 +19,12 @@ void PoseTrack::forget_before(double frame) {
     while (poses_.size() > 2 && poses_[2].frame < frame) poses_.pop_front();
 }
 
+void PoseTrack::transform(const Affine& motion) {
+    for (Pose& pose : poses_) {
+        for (Point& point : pose.points) point = motion(point);
+    }
+}
+
 PoseTrack::Span PoseTrack::span_at(double frame) const {
     constexpr double kRounding =
         1e-9;  // A step that ends on a frame must get that frame's pose and nothing of the next.
@@ -33,13 +39,12 @@ bool PoseTrack::has_pins(double frame) const {
     return !poses_[from].weights.empty() || !poses_[to].weights.empty();
 }
 
-Point PoseTrack::velocity(int pose, int vertex) const {
+Point PoseTrack::velocity(int pose, int vertex, bool leaving) const {
     const auto chord = [&](int first) {
         const Pose &a = poses_[first], &b = poses_[first + 1];
         return (b.points[vertex] - a.points[vertex]) / (b.frame - a.frame);
     };
-    if (pose == 0) return chord(0);
-    if (pose + 1 == count_of(poses_)) return chord(pose - 1);
+    if (pose == 0 || pose + 1 == count_of(poses_) || poses_[pose].frame == corner_) return chord(leaving ? pose : pose - 1);
     const Point before = chord(pose - 1), after = chord(pose), mean = 0.5 * (before + after);
     // Fritsch and Carlson's bound for a monotone cubic, on the speed, so that it does not depend on the axes.
     const double most = 9 * min(dot(before, before), dot(after, after));
@@ -56,7 +61,7 @@ void PoseTrack::points_at(double frame, std::span<const int> source, std::span<P
         points[i] = from.points[vertex];
         if (dot(change, change) == 0) return;
         points[i] += t * t * (3 - 2 * t) * change +
-                     frames * t * (1 - t) * ((1 - t) * velocity(span.from, vertex) - t * velocity(span.to, vertex));
+                     frames * t * (1 - t) * ((1 - t) * velocity(span.from, vertex, true) - t * velocity(span.to, vertex, false));
     });
 }
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "math/vector.hpp"
+#include "math/affine.hpp"
 
 namespace supple {
 
@@ -22,6 +22,12 @@ public:
     /// Drops the poses that no time from `frame` on needs.
     void forget_before(double frame);
 
+    /// Moves every pose so far.
+    void transform(const Affine& motion);
+    /// The velocity may jump at this time, instead of being smoothed across it.
+    void set_corner(double frame) { corner_ = frame; }
+
+    [[nodiscard]] const Pose& last() const { return poses_.back(); }
     [[nodiscard]] bool has_pins(double frame) const;
     /// Points follow cubics that do not overshoot a stop. Straight lines would jolt the cloth once a frame, and shrink
     /// a turning limb. Both write the vertices that `source` lists.
@@ -36,10 +42,11 @@ private:
     };
 
     [[nodiscard]] Span span_at(double frame) const;
-    /// m a frame.
-    [[nodiscard]] Point velocity(int pose, int vertex) const;
+    /// m a frame, on `leaving` a pose or on reaching it.
+    [[nodiscard]] Point velocity(int pose, int vertex, bool leaving) const;
 
     std::deque<Pose> poses_;
+    double corner_ = -1;
 };
 
 }  // namespace supple

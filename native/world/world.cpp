@@ -4,12 +4,14 @@
 #include <stdexcept>
 #include <utility>
 
+#include "geometry/ordering.hpp"
 #include "implicit/stepper.hpp"
+#include "world/assembly.hpp"
 
 namespace supple {
 namespace {
 
-void check_finite(const std::vector<Point>& points) {
+void check_finite(std::span<const Point> points) {
     if (!std::ranges::all_of(points, [](const Point& point) { return std::isfinite(dot(point, point)); })) {
         throw std::invalid_argument("has a coordinate that is not a number. Repair or delete that vertex.");
     }
@@ -36,57 +38,80 @@ Mat3<double> orthonormal(const Mat3<double>& axes) {
     return norm(z) > 0.5 ? Mat3<double>{x, cross(z, x), z} : Mat3<double>::diagonal(1);
 }
 
+Part make_part(PartKind kind, const Mesh& mesh, const ContactSettings& contact) {
+    CleanMesh cleaned = checked_and_clean(mesh, kind == PartKind::kCollider ? Welding::kNone : Welding::kCoincident);
+    const Travel travel(Box::around(cleaned.points).centre());
+    Part part{.kind = kind, .given = mesh, .mesh = std::move(cleaned), .design = {}, .travel = travel};
+    part.design.contact = contact;
+    part.track.add({0, mesh.points, {}});
+    return part;
+}
+
 }  // namespace
 
 World::World(const WorldSettings& settings) : settings_(settings), threads_(settings.threads) {}
 
 World::~World() = default;
 
-World::Part& World::add_part(CleanMesh mesh, const Mesh& given) {
+int World::add_part(Part part) {
     if (stepper_) throw std::logic_error("Parts must be added before the start");
-    Part& part = parts_.emplace_back();
-    part.mesh = std::move(mesh);
-    part.track.add({0, given.points, {}});
-    return part;
+    parts_.push_back(std::move(part));
+    return count_of(parts_) - 1;
 }
 
 int World::add_cloth(const Mesh& mesh, const Mat3<double>& axes, const ClothSettings& cloth,
                      const ContactSettings& contact, double pin_frequency) {
-    Part& part = add_part(checked_and_clean(mesh, Welding::kCoincident), mesh);
+    Part part = make_part(PartKind::kCloth, mesh, contact);
+    part.axes = orthonormal(axes);
     part.pin_frequency = pin_frequency;
-    part.element_count = count_of(part.mesh.triangles);
-    part.install = [this, &part, axes, cloth, contact](Model& model) {
-        std::vector<float> weights(part.mesh.source.size());
-        part.track.weights_at(0, part.mesh.source, weights);
-        std::vector<bool> clamped(weights.size());
-        std::transform(weights.begin(), weights.end(), clamped.begin(),
-                       [](float weight) { return weight >= kFullPin; });
-        supple::add_cloth(model, part.mesh, orthonormal(axes), clamped, cloth, contact, settings_.environment);
-    };
-    return count_of(parts_) - 1;
+    part.pressure = cloth.pressure;
+    part.design.fabrics = {cloth};
+    return add_part(std::move(part));
 }
 
 int World::add_flesh(const Mesh& mesh, const Mat3<double>& axes, const FleshSettings& flesh,
                      const ContactSettings& contact, double pin_frequency) {
-    CleanMesh cleaned = checked_and_clean(mesh, Welding::kCoincident);
-    Lattice lattice = build_lattice(cleaned, orthonormal(axes), flesh.element_size, kPatchSize);
-    Part& part = add_part(std::move(cleaned), mesh);
+    Part part = make_part(PartKind::kFlesh, mesh, contact);
+    part.axes = orthonormal(axes);
     part.pin_frequency = pin_frequency;
-    part.element_count = count_of(lattice.tetrahedra);
-    part.install = [this, &part, lattice = std::move(lattice), flesh, contact](Model& model) {
-        supple::add_flesh(model, part.mesh, lattice, flesh, contact, settings_.environment);
-    };
-    return count_of(parts_) - 1;
+    part.flesh = flesh;
+    part.lattice = build_lattice(part.mesh, part.axes, flesh.element_size, kPatchSize);
+    return add_part(std::move(part));
 }
 
 int World::add_collider(const Mesh& mesh, const ContactSettings& contact) {
-    Part& part = add_part(checked_and_clean(mesh, Welding::kNone), mesh);
-    part.install = [&part, contact](Model& model) {
-        const SurfacePart& added = model.surface.append(part.mesh, PartKind::kCollider, contact, 1);
-        model.embedding.resize(added.end_vertex);
-        model.pinned_mass.resize(added.end_vertex);
-    };
-    return count_of(parts_) - 1;
+    return add_part(make_part(PartKind::kCollider, mesh, contact));
+}
+
+PartDesign& World::design(int index) {
+    if (stepper_) throw std::logic_error("Parts must be designed before the start");
+    return parts_.at(index).design;
+}
+
+void World::set_rest(int index, std::vector<Point> points, std::vector<std::array<Point, 3>> pattern) {
+    SheetDesign& rest = design(index).rest;
+    Part& part = parts_[index];
+    if (points.size() != part.given.points.size() || (!pattern.empty() && pattern.size() != part.given.triangles.size()))
+        throw std::invalid_argument("has a rest shape with another vertex count. Choose one that matches the mesh.");
+    check_finite(points);
+    for (const auto& corners : pattern) check_finite(corners);
+    rest.points = std::move(points);
+    rest.pattern = std::move(pattern);
+    if (part.kind == PartKind::kFlesh) {
+        const Mesh mesh{in_order(rest.points, part.mesh.source), part.mesh.triangles};
+        part.lattice = build_lattice(mesh, part.axes, part.flesh.element_size, kPatchSize);
+    } else if (RestSheet(part.mesh, part.given.triangles, rest).triangles.empty()) {
+        throw std::invalid_argument("has a rest shape with no area. Choose another rest shape.");
+    }
+}
+
+void World::set_entry(int index, int frame, const Affine& motion) {
+    parts_.at(index).travel.set_entry(frame, motion);
+    parts_[index].track.set_corner(frame);
+}
+
+void World::add_travel(int index, int frame, const Affine& carried, const std::optional<Affine>& jump) {
+    parts_.at(index).travel.add(frame, carried, jump);
 }
 
 void World::add_pose(int index, PoseTrack::Pose pose) {
@@ -96,6 +121,8 @@ void World::add_pose(int index, PoseTrack::Pose pose) {
         throw std::invalid_argument("changes its vertex count. Move the modifier that does this below the simulation.");
     }
     check_finite(pose.points);
+    const Affine undo = part.travel.undo_coming_jumps();
+    for (Point& point : pose.points) point = undo(point);
     // Welded vertices share the strongest of their pins.
     for (int i = 0; i < count_of(pose.weights); ++i) {
         if (part.mesh.vertex_of[i] < 0) continue;
@@ -108,39 +135,35 @@ void World::add_pose(int index, PoseTrack::Pose pose) {
     part.track.add(std::move(pose));
 }
 
-std::vector<Event> World::start() {
-    if (stepper_) throw std::logic_error("The world has started already");
-    threads_.run([&] {
-        Model model;
-        std::vector<Animation> animations;
-        for (Part& part : parts_) {
-            std::exchange(part.install, nullptr)(model);
-            const bool collider = model.surface.parts.back().kind == PartKind::kCollider;
-            const auto sample = [this, &part, collider](double seconds, std::span<Point> points,
-                                                        std::span<float> weights) {
-                const double frame = seconds / settings_.frame_seconds;
-                part.track.points_at(frame, part.mesh.source, points);
-                collider   ? std::ranges::fill(weights, 1.F),
-                    void() : part.track.weights_at(frame, part.mesh.source, weights);
-                return collider || part.track.has_pins(frame);
-            };
-            animations.push_back({count_of(animations), part.pin_frequency, sample});
-        }
-        if (model.bodies.empty()) throw std::invalid_argument("There is nothing to simulate");
-        stepper_ = std::make_unique<Stepper>(std::move(model), std::move(animations), settings_.environment);
-        stepper_->settle(settings_.frame_seconds / steps_per_frame());
-    });
-    std::vector<Event> events = find_events();
-    const Surface& surface = stepper_->model().surface;
-    for (int i = 0; i < count_of(parts_); ++i) {
-        const SurfacePart& part = surface.parts[i];
-        const auto count =
-            std::count_if(surface.tangled.begin() + part.first_vertex, surface.tangled.begin() + part.end_vertex,
-                          [](auto flags) { return flags != 0; });
-        if (count > 0 && part.kind != PartKind::kCollider)
-            events.push_back({i, Event::Kind::kStartsTangled, static_cast<double>(count)});
+bool World::run(Callback<void()> job) {
+    try {
+        threads_.run(job);
+        return true;
+    } catch (const Stopped&) {
+        stepper_.reset();
+        return false;
     }
-    return events;
+}
+
+std::optional<std::vector<Event>> World::start(const std::function<bool()>& should_stop) {
+    if (stepper_) throw std::logic_error("The world has started already");
+    std::vector<Conflict> conflicts;
+    const bool finished = run([&] {
+        Assembly assembly(parts_, settings_.environment, settings_.frame_seconds);
+        if (assembly.model.bodies.empty()) throw std::invalid_argument("There is nothing to simulate");
+        owners_ = assembly.owners;
+        stepper_ = std::make_unique<Stepper>(std::move(assembly.model), std::move(assembly.animations),
+                                             std::move(assembly.ties), settings_.environment);
+        conflicts = stepper_->settle(0, step_seconds(), should_stop);
+    });
+    if (!finished) return std::nullopt;
+    for (int i = 0; i < count_of(parts_); ++i) {
+        if (const auto& velocity = parts_[i].travel.entry_velocity())
+            stepper_->launch(i, 1 / settings_.frame_seconds * *velocity, step_seconds());
+    }
+    std::vector<Event> events = find_settling_events(*stepper_, conflicts);
+    std::ranges::copy(find_events(*stepper_), std::back_inserter(events));
+    return translated(std::move(events));
 }
 
 const Stepper& World::stepper() const {
@@ -153,46 +176,51 @@ int World::steps_per_frame() const {
     return std::max(1, static_cast<int>(std::ceil(0.99 * settings_.frame_seconds * settings_.steps_per_second)));
 }
 
-std::optional<FrameReport> World::step_frame(const std::function<bool()>& should_stop) {
-    const int steps = steps_per_frame();
-    FrameReport report;
-    static_cast<void>(stepper());
-    try {
-        threads_.run([&] {
-            report.statistics = stepper_->advance(frame_ * settings_.frame_seconds, settings_.frame_seconds / steps,
-                                                  steps, should_stop);
-        });
-    } catch (const Stopped&) {
-        stepper_.reset();
-        return std::nullopt;
+bool World::take_jumps() {
+    bool any = false;
+    for (int i = 0; i < count_of(parts_); ++i) {
+        const std::optional<Affine> jump = parts_[i].travel.take_jump(frame_ + 1);
+        if (!jump) continue;
+        any = true;
+        parts_[i].track.transform(*jump);
+        for (int own = 0; own < count_of(owners_); ++own) {
+            if (owners_[own] == i) stepper_->jump(own, *jump);
+        }
     }
+    return any;
+}
+
+std::optional<FrameReport> World::step_frame(const std::function<bool()>& should_stop) {
+    static_cast<void>(stepper());
+    FrameReport report;
+    const bool finished = run([&] {
+        const double time = frame_ * settings_.frame_seconds;
+        if (take_jumps()) stepper_->settle(time, step_seconds(), should_stop);
+        report.statistics = stepper_->advance(time, step_seconds(), steps_per_frame(), should_stop);
+    });
+    if (!finished) return std::nullopt;
     ++frame_;
-    for (Part& part : parts_) part.track.forget_before(frame_);
-    report.events = find_events();
+    for (Part& part : parts_) {
+        part.track.forget_before(frame_);
+        part.travel.forget_before(frame_);
+    }
+    report.events = translated(find_events(*stepper_));
     if (const int count = report.statistics.incomplete_steps; count > 0) {
         report.events.push_back({-1, Event::Kind::kStepIncomplete, static_cast<double>(count)});
     }
     return report;
 }
 
-std::vector<Event> World::find_events() const {
-    constexpr double kPinTolerance = 1e-4;  // m
-    const Model& model = stepper().model();
-    std::vector<Event> events;
-    for (const Model::LimitedSheet& sheet : model.limited_sheets) {
-        if (const double stretch = sheet.limit->breach(); stretch > 0)
-            events.push_back({sheet.part, Event::Kind::kStrainLimitYielded, stretch});
-    }
-    for (int i = 0; i < count_of(parts_); ++i) {
-        const SurfacePart& part = model.surface.parts[i];
-        const double lag = stepper().drives().largest_lag(part);
-        if (part.kind == PartKind::kCollider && lag > part.contact.radius()) {
-            events.push_back({i, Event::Kind::kColliderYielded, lag - part.contact.radius()});
-        } else if (part.kind != PartKind::kCollider && lag > kPinTolerance) {
-            events.push_back({i, Event::Kind::kPinsYielded, lag});
-        }
-    }
+std::vector<Event> World::translated(std::vector<Event> events) const {
+    const Surface& surface = stepper().model().surface;
+    for (Event& event : events)
+        event.vertex = parts_.at(event.part).mesh.source[event.vertex - surface.parts[event.part].first_vertex];
     return events;
+}
+
+int World::element_count(int index) const {
+    const Part& part = parts_.at(index);
+    return part.kind == PartKind::kCloth ? count_of(part.mesh.triangles) : count_of(part.lattice.tetrahedra);
 }
 
 std::vector<Point> World::positions(int index) const {
@@ -202,7 +230,7 @@ std::vector<Point> World::positions(int index) const {
     std::vector<Point> points(vertex_of.size());
     if (std::ranges::min(vertex_of) < 0) part.track.points_at(frame_, sequence(count_of(points)), points);
     for (int i = 0; i < count_of(points); ++i) {
-        if (vertex_of[i] >= 0) points[i] = surface.start[surface.parts[index].first_vertex + vertex_of[i]];
+        if (vertex_of[i] >= 0) points[i] = stepper_->shown(surface.parts[index].first_vertex + vertex_of[i]);
     }
     return points;
 }

@@ -7,37 +7,18 @@
 #include <optional>
 #include <vector>
 
-#include "geometry/cleaning.hpp"
-#include "implicit/cloth.hpp"
-#include "implicit/flesh.hpp"
 #include "implicit/statistics.hpp"
 #include "math/parallel.hpp"
-#include "world/pose_track.hpp"
+#include "world/events.hpp"
+#include "world/part.hpp"
 
 namespace supple {
-
-class Stepper;
 
 struct WorldSettings {
     Environment environment{};
     double frame_seconds = 1.0 / 24;
     double steps_per_second = 120;  // At least; a frame has a whole number of steps
     int threads = 0;
-};
-
-/// Something that the artist should hear of.
-struct Event {
-    enum class Kind : std::uint8_t {
-        kStartsTangled,
-        kStrainLimitYielded,
-        kColliderYielded,
-        kPinsYielded,
-        kStepIncomplete
-    };
-
-    int part;  // -1 for the whole shot
-    Kind kind;
-    double amount;
 };
 
 struct FrameReport {
@@ -61,33 +42,41 @@ public:
                   const ContactSettings& contact, double pin_frequency);
     int add_collider(const Mesh& mesh, const ContactSettings& contact);
 
+    /// Until the start.
+    [[nodiscard]] PartDesign& design(int index);
+    /// Otherwise a part rests as it starts. Throws as the above do.
+    void set_rest(int index, std::vector<Point> points, std::vector<std::array<Point, 3>> pattern = {});
+    /// See `Travel`.
+    void set_entry(int index, int frame, const Affine& motion);
+    /// Comes before the part's poses that are later than the frame before.
+    void add_travel(int index, int frame, const Affine& carried, const std::optional<Affine>& jump);
+
     /// A part holds its last pose. Give frame k + 1, if there is one, before stepping to frame k.
     void add_pose(int index, PoseTrack::Pose pose);
 
-    std::vector<Event> start();
-    /// Returns nothing, and leaves the world unusable, once `should_stop` says so.
+    /// These return nothing, and leave the world unusable, once `should_stop` says so.
+    std::optional<std::vector<Event>> start(const std::function<bool()>& should_stop);
     std::optional<FrameReport> step_frame(const std::function<bool()>& should_stop);
 
     [[nodiscard]] std::vector<Point> positions(int index) const;
-    [[nodiscard]] int element_count(int part) const { return parts_.at(part).element_count; }
+    [[nodiscard]] int element_count(int index) const;
 
 private:
-    struct Part {
-        CleanMesh mesh;
-        PoseTrack track;
-        double pin_frequency = 0;
-        int element_count = 0;
-        std::function<void(Model&)> install;  // Waits for `start`, when the first pins are known
-    };
-
-    Part& add_part(CleanMesh mesh, const Mesh& given);
+    int add_part(Part part);
+    /// Returns false if it was stopped.
+    bool run(Callback<void()> job);
+    /// Carries out the teleports that are due before the next frame. Returns true if there was one.
+    bool take_jumps();
     [[nodiscard]] int steps_per_frame() const;
+    [[nodiscard]] double step_seconds() const { return settings_.frame_seconds / steps_per_frame(); }
     [[nodiscard]] const Stepper& stepper() const;
-    [[nodiscard]] std::vector<Event> find_events() const;
+    /// Gives the events the caller's vertices.
+    [[nodiscard]] std::vector<Event> translated(std::vector<Event> events) const;
 
     WorldSettings settings_;
     Threads threads_;
     std::deque<Part> parts_;
+    std::vector<int> owners_;  // Of the surface's parts
     std::unique_ptr<Stepper> stepper_;
     int frame_ = 0;
 };

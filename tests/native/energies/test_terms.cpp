@@ -63,7 +63,9 @@ const Environment kEmpty{{}, 0};
 
 Probe cloth_probe(const Mesh& mesh, const ClothSettings& cloth) {
     Model model;
-    add_cloth(model, mesh, Mat3<double>::diagonal(1), std::vector<bool>(mesh.points.size()), cloth, {}, kEmpty);
+    const std::vector<int> same = sequence(count_of(mesh.points));
+    const RestSheet rest({mesh, same, same, sequence(count_of(mesh.triangles))}, mesh.triangles, {});
+    add_cloth(model, mesh, rest, {{cloth}, 0, Mat3<double>::diagonal(1), std::vector<bool>(same.size())}, {}, kEmpty);
     return Probe(std::move(model));
 }
 

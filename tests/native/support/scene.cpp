@@ -41,13 +41,14 @@ PoseTrack::Pose Scene::pose(const Part& part, int frame) const {
 }
 
 void Scene::add_poses(int frame) {
+    if (before_frame.contains(frame)) before_frame[frame]();
     for (int i = 0; i < count_of(parts_); ++i) world_.add_pose(i, pose(parts_[i], frame));
 }
 
 void Scene::run(int frames) {
     if (frame_ < 0) {
         add_poses(frame_ = 0);
-        events = world_.start();
+        events = world_.start([] { return false; }).value();
         add_poses(1);
     }
     for (int i = 0; i < frames; ++i) {

@@ -1,6 +1,8 @@
 /// A world that keeps its parts' meshes and animates them, so that a test reads like a shot.
 #pragma once
 
+#include <map>
+
 #include "support/shapes.hpp"
 #include "world/world.hpp"
 
@@ -33,6 +35,9 @@ public:
     int collider(const Mesh& mesh, const PartOptions& options = {.contact = {.friction = 1}});
     int floor() { return collider(square(20, 1, 0)); }
 
+    /// For all that is set between adding a part and the first `run`.
+    [[nodiscard]] World& world() { return world_; }
+
     void run(int frames);
     /// Runs, and returns the most crossings in any frame, with the colliders where they are animated.
     int run_counting_crossings(int frames);
@@ -51,6 +56,8 @@ public:
     [[nodiscard]] double iterations_per_frame() const { return static_cast<double>(iterations_) / frame_; }
 
     std::vector<Event> events;
+    /// Each is called before the poses of its frame are given.
+    std::map<int, std::function<void()>> before_frame;
 
 private:
     struct Part {

@@ -1,0 +1,27 @@
+/// Finds surfaces that touch or cross, where collision detection has no side to keep them on.
+#pragma once
+
+#include <span>
+
+#include "contact/candidates.hpp"
+
+namespace supple {
+
+/// An edge through a face, or a pair that touches.
+struct Conflict {
+    std::array<int, 5> vertices;
+    int first_count, count;
+    Point place;
+
+    [[nodiscard]] bool is_crossing() const { return count == 5; }
+    [[nodiscard]] std::span<const int> all() const { return std::span(vertices).first(count); }
+    [[nodiscard]] std::span<const int> side(int which) const {
+        return which == 0 ? all().first(first_count) : all().subspan(first_count);
+    }
+};
+
+/// The surface's moves must be zero. Unless `anywhere`, a pair only counts as touching if it has a tangled vertex,
+/// since contact may press any other that close.
+std::vector<Conflict> find_conflicts(Surface& surface, Candidates& candidates, bool anywhere);
+
+}  // namespace supple

@@ -1,0 +1,75 @@
+#include "contact/pairing.hpp"
+
+#include <algorithm>
+
+namespace supple {
+namespace {
+
+PartSet joined(std::span<const int> vertices, const std::vector<PartSet>& sets) {
+    PartSet all = 0;
+    for (const int vertex : vertices) all |= sets[vertex];
+    return all;
+}
+
+bool any_pair(std::span<const int> first, std::span<const int> second, auto test) {
+    return std::ranges::any_of(first, [&](int a) { return std::ranges::any_of(second, [&](int b) { return test(a, b); }); });
+}
+
+bool has(std::span<const int> list, int vertex) { return std::ranges::find(list, vertex) != list.end(); }
+
+bool switched_off(const SurfacePart& a, const SurfacePart& b) {
+    const ContactSettings &first = a.contact, &second = b.contact;
+    if (&a == &b) return first.allow_self_intersection;
+    if (first.barrier || second.barrier) return false;
+    const bool other_group = first.group != second.group || std::max(a.kind, b.kind) == PartKind::kCollider;
+    return first.allow_object_intersection || second.allow_object_intersection ||
+           (other_group && (first.allow_group_intersection || second.allow_group_intersection));
+}
+
+/// A collider's own vertices are not asked, since it may be far finer than the cloth.
+bool is_tangled(std::span<const int> first, std::span<const int> second, const Surface& surface) {
+    const auto lets_through = [&](std::span<const int> own, int other) {
+        return surface.is_collider(own[0]) || (joined(own, surface.tangled) & part_set(surface.part[other])) != 0;
+    };
+    return lets_through(first, second[0]) && lets_through(second, first[0]);
+}
+
+bool within_two_edges(std::span<const int> first, std::span<const int> second, const Surface& surface) {
+    return any_pair(first, second, [&](int a, int b) {
+        return has(surface.neighbours[a], b) || any_pair(surface.neighbours[a], surface.neighbours[b], std::equal_to());
+    });
+}
+
+}  // namespace
+
+bool keeps_apart(std::span<const int> first, std::span<const int> second, const Surface& surface) {
+    return !switched_off(surface.part_of(first[0]), surface.part_of(second[0])) &&
+           (joined(first, surface.passes) & part_set(surface.part[second[0]])) == 0 &&
+           (joined(second, surface.passes) & part_set(surface.part[first[0]])) == 0 &&
+           (surface.mates.item_count() == 0 ||
+            !any_pair(first, second, [&](int a, int b) { return has(surface.mates[a], b); }));
+}
+
+double resting_gap(PairKind kind, const PairVertices& vertices, const Surface& surface) {
+    constexpr double kThin = 0.1;
+    const auto first = std::span(vertices).first(first_count(kind)), second = std::span(vertices).subspan(first.size());
+    if (is_tangled(first, second, surface) || !keeps_apart(first, second, surface) ||
+        std::ranges::all_of(vertices, [&](int vertex) { return surface.held[vertex] != 0; }))
+        return 0;
+
+    const SurfacePart &a = surface.part_of(first[0]), &b = surface.part_of(second[0]);
+    const double gap = max(a.contact.radius() + b.contact.radius(), 8 * surface.least_gap);
+    const double thin = max(kThin * min(gap, a.median_edge), 8 * surface.least_gap);
+    // The layers of a seam meet in one line.
+    const auto near_seam = [&](int vertex) { return surface.near_seam[vertex] != 0; };
+    if (std::ranges::any_of(first, near_seam) && std::ranges::any_of(second, near_seam)) return thin;
+
+    const auto rest = [&](int k) { return surface.rest[vertices[k]] - surface.rest[vertices[0]]; };
+    if (&a != &b || norm(rest(3)) > 2 * (a.longest_edge + gap / a.rest_scale)) return gap;
+    // Neighbours in a fine mesh would otherwise push each other apart.
+    const double apart = closest<double>(kind, {rest(0), rest(1), rest(2), rest(3)}).distance * a.rest_scale;
+    if (apart / 2 < thin && !within_two_edges(first, second, surface)) return thin;
+    return apart > max(2 * surface.least_gap, 1e-3 * min(gap, a.median_edge)) ? min(gap, apart / 2) : 0;
+}
+
+}  // namespace supple

@@ -1,0 +1,46 @@
+/// A bounding tree over a mesh's triangles, for questions about single points.
+#pragma once
+
+#include <limits>
+
+#include "geometry/mesh.hpp"
+#include "math/parallel.hpp"
+
+namespace supple {
+
+class FaceTree {
+public:
+    struct Nearest {
+        int face = -1;   // -1 if none was accepted
+        Point shares{};  // Of its corners
+        double distance = std::numeric_limits<double>::max();
+    };
+
+    /// Needs a triangle. Puts the triangles in another order.
+    explicit FaceTree(Mesh mesh);
+
+    void move_to(std::vector<Point> points);
+
+    [[nodiscard]] const Mesh& mesh() const { return mesh_; }
+    [[nodiscard]] Nearest nearest(const Point& point, Callback<bool(int)> accept) const;
+    [[nodiscard]] Nearest nearest(const Point& point, double within = std::numeric_limits<double>::max()) const;
+    /// 1 inside a mesh that faces outward and 0 outside, and still close to those if it has holes.
+    /// Barill, Dickson, Schmidt, Levin and Jacobson 2018, "Fast Winding Numbers for Soups and Clouds".
+    [[nodiscard]] double winding_number(const Point& point) const;
+
+private:
+    struct Node {
+        Box box;
+        Point facing, centre;  // The sum of the area vectors, and where it acts
+        double area;
+    };
+
+    void refit();
+    void search(int level, int node, const Point& point, Callback<bool(int)> accept, Nearest& best) const;
+    [[nodiscard]] double solid_angle(int level, int node, const Point& point) const;
+
+    Mesh mesh_;
+    std::vector<std::vector<Node>> levels_;  // The first has a node for each triangle; each later one halves it
+};
+
+}  // namespace supple

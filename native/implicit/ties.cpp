@@ -1,0 +1,169 @@
+#include "implicit/ties.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "math/affine.hpp"
+
+namespace supple {
+namespace {
+
+constexpr double kMostEffort = 10;
+
+/// m by which a stitch is drawn in at each step. This bounds its force, so panels do not slam together, and a garment
+/// that is far too small stays open.
+double stride(const Tie& tie, const Surface& surface) {
+    const SurfacePart& part = surface.part_of(surface.is_collider(tie.vertex) ? tie.face[0] : tie.vertex);
+    return max(2 * part.contact.thickness, part.median_edge / 4);
+}
+
+/// N/m of the lighter end.
+float resistance(const Tie& tie, const Surface& surface, const Step& step) {
+    float least = 1e30F;
+    for (const int vertex : {tie.vertex, tie.face[0]}) {
+        if (!surface.is_collider(vertex)) least = std::min(least, surface.resistance(vertex, step.effective()));
+    }
+    return least;
+}
+
+Mat3<double> axes_of(const Triangle& face, const Surface& surface, const std::vector<Float4>& moves) {
+    const auto at = [&](int k) { return surface.start[face[k]] + widen(moves[face[k]]); };
+    return triangle_axes(at(0), at(1), at(2));
+}
+
+/// Draws both ends together, or only the vertex. Held vertices stay.
+void project(const Tie& stitch, bool both_ends, Surface& surface) {
+    const auto mobility = [&](int vertex) { return surface.held[vertex] == 0 ? 1.0 : 0.0; };
+    Point shares{};
+    for (int k = 0; k < 3 && (both_ends || mobility(stitch.vertex) == 0); ++k)
+        shares[k] = mobility(stitch.face[k]) * stitch.shares[k];
+    const Point shift = stitch.gap(surface, surface.move) / max(mobility(stitch.vertex) + dot(shares, shares), 0.1);
+    surface.move[stitch.vertex] -= narrow(mobility(stitch.vertex) * shift);
+    for (int k = 0; k < 3; ++k) surface.move[stitch.face[k]] += narrow(shares[k] * shift);
+}
+
+}  // namespace
+
+Point Tie::gap(const Surface& surface, const std::vector<Float4>& moves) const {
+    Point total{};
+    for (int k = 0; k < 3; ++k)
+        total += shares[k] * (surface.start[vertex] - surface.start[face[k]] + widen(moves[vertex] - moves[face[k]]));
+    return total;
+}
+
+void Ties::attach(const Tie& tie, double frequency, const Surface& surface) {
+    const Point offset = transposed(axes_of(tie.face, surface, surface.safe)) * tie.gap(surface, surface.safe);
+    attachments_.push_back({tie, offset, frequency});
+}
+
+void Ties::mark(Surface& surface) const {
+    std::vector<Edge> mates;
+    for (const Tie& stitch : stitches_) {
+        for (const int other : stitch.face) mates.insert(mates.end(), {{stitch.vertex, other}, {other, stitch.vertex}});
+    }
+    sort_unique(mates);
+    surface.mates.fill(surface.size(), [&](auto add) {
+        for (const auto [vertex, other] : mates) add(vertex, other);
+    });
+    for (const auto [vertex, other] : mates) {
+        surface.near_seam[vertex] = 1;
+        // Where one side has more vertices than there are stitches, the others lie on the seam too.
+        if (surface.is_collider(vertex)) continue;
+        for (const int neighbour : surface.neighbours[vertex]) surface.near_seam[neighbour] = 1;
+    }
+
+    // Contact would fight an attachment that starts inside the gap, and has nothing to add where all around is attached.
+    std::vector<bool> firm(surface.size());
+    for (const Attachment& tie : attachments_) firm[tie.vertex] = tie.frequency == 0;
+    for (const Attachment& tie : attachments_) {
+        const double gap = surface.part_of(tie.vertex).contact.radius() + surface.part_of(tie.face[0]).contact.radius();
+        const bool surrounded = std::ranges::all_of(surface.neighbours[tie.vertex], [&](int other) { return firm[other]; });
+        if (firm[tie.vertex] && (surrounded || norm(tie.offset) < 0.9 * gap))
+            surface.passes[tie.vertex] |= part_set(surface.part[tie.face[0]]);
+    }
+}
+
+void Ties::add_springs(Model& model, const Step& step) {
+    constexpr float kFirm = 300;  // Resistances
+    const Surface& surface = model.surface;
+    first_spring_ = count_of(model.springs);
+    const auto add = [&](const Tie& tie, const Point& goal, double stiffness, bool learns) {
+        Spring& spring = model.springs.emplace_back(
+            Spring::between(tie.vertex, tie.face, tie.shares, narrow(goal), static_cast<float>(stiffness)));
+        if (!learns) return;
+        spring.load = tie.load / spring.stiffness;
+        spring.most_load = static_cast<float>(stride(tie, surface));
+    };
+    for (const Tie& stitch : stitches_) {
+        const Point gap = stitch.gap(surface, surface.safe);
+        const double share = min(1.0, stride(stitch, surface) / (norm(gap) + 1e-30));
+        add(stitch, -share * gap, effort_ * kFirm * resistance(stitch, surface, step), share == 1);
+    }
+    for (const Attachment& tie : attachments_) {
+        const Point gap = tie.gap(surface, surface.safe), goal = axes_of(tie.face, surface, surface.move) * tie.offset - gap;
+        if (tie.frequency == 0) {
+            add(tie, goal, kFirm * resistance(tie, surface, step), true);
+            continue;
+        }
+        // Critically damped against the host's motion.
+        const double elastic = tie.frequency * tie.frequency, viscous = 2 * tie.frequency / step.seconds;
+        const Point lag = gap - axes_of(tie.face, surface, surface.safe) * tie.offset;
+        add(tie, goal + viscous / (elastic + viscous) * lag, model.pinned_mass[tie.vertex] * (elastic + viscous), false);
+    }
+}
+
+void Ties::end_step(const Model& model, const Step& step) {
+    const Spring* spring = model.springs.data() + first_spring_;
+    const auto keep_load = [&](Tie& tie) {
+        constexpr float kKept = 0.9F;  // A load that fades a little cannot keep a seam ringing.
+        tie.load = kKept * spring->stiffness * spring->load;
+        ++spring;
+    };
+    std::ranges::for_each(stitches_, keep_load);
+    std::ranges::for_each(attachments_, keep_load);
+    if (!step.settling || !is_sewing(model.surface)) return;
+
+    double open = 0, expected = 0;
+    for (const Tie& stitch : stitches_) {
+        if (is_closed(stitch, model.surface)) continue;
+        open += norm(stitch.gap(model.surface, model.surface.safe));
+        expected += stride(stitch, model.surface);
+    }
+    if (open > narrowest_ - 0.02 * expected) effort_ *= 1.1;
+    narrowest_ = min(narrowest_, open);
+}
+
+bool Ties::is_closed(const Tie& stitch, const Surface& surface) {
+    return norm(stitch.gap(surface, surface.safe)) < surface.part_of(stitch.vertex).contact.thickness / 2;
+}
+
+bool Ties::is_sewing(const Surface& surface) const {
+    return effort_ < kMostEffort &&
+           !std::ranges::all_of(stitches_, [&](const Tie& stitch) { return is_closed(stitch, surface); });
+}
+
+std::vector<Float4> Ties::shut(Surface& surface, Contacts& contacts) const {
+    constexpr int kAttempts = 6, kSweeps = 8;
+    std::vector<Tie> closed;
+    std::ranges::copy_if(stitches_, std::back_inserter(closed), [&](const Tie& tie) { return is_closed(tie, surface); });
+    std::vector<Float4> moves(surface.size());
+    for (int attempt = 0; attempt < kAttempts && !closed.empty(); ++attempt) {
+        for (int sweep = 0; sweep <= kSweeps; ++sweep) {
+            for (const Tie& stitch : closed) project(stitch, sweep < kSweeps, surface);
+        }
+        const Contacts::Hits hits = contacts.detect(surface);
+        const std::vector<Float4> tried = std::exchange(surface.move, moves);
+        if (hits.exploded) contacts.forget(surface);
+        if (hits.count == 0 && !hits.exploded) return tried;
+        std::vector<std::uint8_t> blocked(surface.size());
+        for (int list = 0; list < contacts.list_count(); ++list) {
+            for (const Contact& contact : contacts[list]) {
+                for (const int vertex : contact.vertices) blocked[vertex] |= static_cast<int>(contact.impact < 1);
+            }
+        }
+        std::erase_if(closed, [&](const Tie& tie) { return (blocked[tie.vertex] | blocked[tie.face[0]] | blocked[tie.face[1]]) != 0; });
+    }
+    return moves;
+}
+
+}  // namespace supple

@@ -1,0 +1,54 @@
+/// Stitches and attachments: each holds a vertex to a point of another face or edge.
+#pragma once
+
+#include "contact/contacts.hpp"
+#include "implicit/model.hpp"
+
+namespace supple {
+
+struct Tie {
+    int vertex;
+    Triangle face;  // For an edge or a vertex, the spare corners repeat one and have no share
+    Point shares;
+    Float4 load{};  // N that it carried in the last step
+
+    /// m from the point to the vertex, after `moves`.
+    [[nodiscard]] Point gap(const Surface& surface, const std::vector<Float4>& moves) const;
+};
+
+struct Attachment : Tie {
+    Point offset;      // m, along the face's `triangle_axes`
+    double frequency;  // rad/s of a soft one; 0 for a firm one
+};
+
+class Ties {
+public:
+    void add_stitch(const Tie& stitch) { stitches_.push_back(stitch); }
+    /// Holds a vertex where it is now.
+    void attach(const Tie& tie, double frequency, const Surface& surface);
+    /// Tells the surface which pairs the ties excuse from contact. Needs its `neighbours`.
+    void mark(Surface& surface) const;
+
+    /// The surface's moves hold the prediction.
+    void add_springs(Model& model, const Step& step);
+    void end_step(const Model& model, const Step& step);
+
+    /// Some seam is open, and still getting narrower.
+    [[nodiscard]] bool is_sewing(const Surface& surface) const;
+    [[nodiscard]] const std::vector<Tie>& stitches() const { return stitches_; }
+    /// A stitch that is narrower than the cloth is thick is closed.
+    [[nodiscard]] static bool is_closed(const Tie& stitch, const Surface& surface);
+
+    /// For each vertex, the move that shuts the closed stitches exactly, as far as collision detection allows it.
+    /// The surface's moves must be zero.
+    [[nodiscard]] std::vector<Float4> shut(Surface& surface, Contacts& contacts) const;
+
+private:
+    std::vector<Tie> stitches_;
+    std::vector<Attachment> attachments_;
+    int first_spring_ = 0;
+    double effort_ = 1;           // Of the stitches. It rises while a seam does not close.
+    double narrowest_ = 1e30;     // m: the least that the open stitches have added up to
+};
+
+}  // namespace supple

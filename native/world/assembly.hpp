@@ -1,0 +1,28 @@
+/// Builds what the stepper works on from the caller's parts.
+#pragma once
+
+#include <deque>
+
+#include "implicit/drives.hpp"
+#include "implicit/ties.hpp"
+#include "world/part.hpp"
+
+namespace supple {
+
+/// The surface's first parts are the caller's. After them come colliders with no faces, which hold the anchors.
+struct Assembly {
+    /// The parts must outlive the animations.
+    Assembly(const std::deque<Part>& parts, const Environment& environment, double frame_seconds);
+
+    Model model;
+    std::vector<Animation> animations;
+    Ties ties;
+    std::vector<int> owners;  // For each part of the surface, the caller's
+
+private:
+    void add_part(const Part& part, const Environment& environment, double frame_seconds);
+    void add_stitches(const std::deque<Part>& parts, double frame_seconds);
+    void add_fastenings(const std::deque<Part>& parts);
+};
+
+}  // namespace supple

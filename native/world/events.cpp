@@ -1,0 +1,97 @@
+#include "world/events.hpp"
+
+#include <algorithm>
+
+#include "implicit/stepper.hpp"
+
+namespace supple {
+namespace {
+
+using enum Event::Kind;
+
+/// Joins the events of one part and kind that lie within `radius` of a worse one. Counts add up.
+std::vector<Event> gathered(std::vector<Event> events, double radius) {
+    constexpr int kMostPlaces = 32;  // For each part and kind
+    std::ranges::stable_sort(events, std::greater(), &Event::amount);
+    std::vector<Event> places;
+    for (const Event& event : events) {
+        Event* nearest = nullptr;
+        int count = 0;
+        for (Event& other : places) {
+            if (other.part != event.part || other.kind != event.kind) continue;
+            ++count;
+            if (nearest == nullptr || norm(other.place - event.place) < norm(nearest->place - event.place)) nearest = &other;
+        }
+        if (nearest == nullptr || (count < kMostPlaces && norm(nearest->place - event.place) > radius)) {
+            places.push_back(event);
+        } else if (event.kind == kUntangled || event.kind == kStartsTangled) {
+            nearest->amount += event.amount;
+        }
+    }
+    return places;
+}
+
+/// m: a tenth of the largest simulated part.
+double neighbourhood(const Surface& surface) {
+    double size = 0;
+    for (const SurfacePart& part : surface.parts) {
+        if (part.kind == PartKind::kCollider) continue;
+        const auto points = std::span(surface.rest).subspan(part.first_vertex, part.end_vertex - part.first_vertex);
+        size = max(size, norm(Box::around(points).size()));
+    }
+    return size / 10;
+}
+
+Event at_vertex(const Surface& surface, int vertex, Event::Kind kind, double amount) {
+    return {surface.part[vertex], kind, amount, surface.start[vertex], vertex};
+}
+
+/// One for each simulated part in each crossing.
+void add_crossings(std::span<const Conflict> conflicts, Event::Kind kind, const Surface& surface, std::vector<Event>& events) {
+    for (const Conflict& conflict : conflicts) {
+        if (!conflict.is_crossing()) continue;
+        const int a = conflict.side(0)[0], b = conflict.side(1)[0];
+        if (!surface.is_collider(a)) events.push_back({surface.part[a], kind, 1, conflict.place, a});
+        if (!surface.is_collider(b) && surface.part[b] != surface.part[a])
+            events.push_back({surface.part[b], kind, 1, conflict.place, b});
+    }
+}
+
+}  // namespace
+
+std::vector<Event> find_events(const Stepper& stepper) {
+    constexpr double kPinTolerance = 1e-4;  // m
+    const Model& model = stepper.model();
+    const Surface& surface = model.surface;
+    std::vector<Event> events;
+    add_crossings(stepper.tangles().conflicts(), kStartsTangled, surface, events);
+    for (const Tie& stitch : stepper.ties().stitches()) {
+        if (Ties::is_closed(stitch, surface)) continue;
+        const int vertex = surface.is_collider(stitch.vertex) ? stitch.face[0] : stitch.vertex;
+        events.push_back(at_vertex(surface, vertex, kSeamOpen, norm(stitch.gap(surface, surface.safe))));
+    }
+    for (const Model::LimitedSheet& sheet : model.limited_sheets) {
+        for (const auto [stretch, node] : sheet.limit->breaches()) {
+            if (stretch > 0) events.push_back(at_vertex(surface, node + sheet.node_to_vertex, kStrainLimitYielded, stretch));
+        }
+    }
+    for (int vertex = 0; vertex < surface.size(); ++vertex) {
+        const bool collider = surface.is_collider(vertex);
+        const double lag = stepper.drives().lag(vertex), radius = surface.part_of(vertex).contact.radius();
+        if (collider && lag > radius && !surface.neighbours[vertex].empty())
+            events.push_back(at_vertex(surface, vertex, kColliderYielded, lag - radius));
+        if (!collider && lag > kPinTolerance) events.push_back(at_vertex(surface, vertex, kPinsYielded, lag));
+    }
+    return gathered(std::move(events), neighbourhood(surface));
+}
+
+std::vector<Event> find_settling_events(const Stepper& stepper, std::span<const Conflict> conflicts) {
+    const Surface& surface = stepper.model().surface;
+    std::vector<Event> events;
+    add_crossings(conflicts, kUntangled, surface, events);
+    for (const auto& [face, offset] : stepper.drives().offsets())
+        events.push_back(at_vertex(surface, face[0], kPinsMoved, norm(offset)));
+    return gathered(std::move(events), 1e30);
+}
+
+}  // namespace supple

@@ -1,0 +1,51 @@
+/// All that the caller says of one part. Indices are those of the caller's own mesh.
+#pragma once
+
+#include "geometry/rest_sheet.hpp"
+#include "implicit/cloth.hpp"
+#include "implicit/flesh.hpp"
+#include "world/travel.hpp"
+
+namespace supple {
+
+/// Sews a vertex to a point of an edge, which may be in another part. A vertex that is in no face is an anchor.
+struct Stitch {
+    int vertex;
+    int other_part;
+    Edge edge;
+    double share = 0;  // Of the edge's second end
+};
+
+/// Holds a vertex where it starts, relative to the nearest face of another part.
+struct Fastening {
+    int vertex;
+    int other_part;
+    double strength = 1;  // As a pin's weight
+};
+
+/// What may be set between adding a part and the start. Any list may be empty.
+struct PartDesign {
+    ContactSettings contact;
+    SheetDesign rest;  // Flesh reads only its points
+    std::vector<ClothSettings> fabrics;
+    std::vector<int> ghosts;    // Contact is off around these vertices.
+    std::vector<double> leash;  // m from the animation that each vertex may stray
+    std::vector<Stitch> stitches;
+    std::vector<Fastening> fastenings;
+};
+
+struct Part {
+    PartKind kind;
+    Mesh given;
+    CleanMesh mesh;
+    PartDesign design;
+    Travel travel;
+    PoseTrack track{};
+    Mat3<double> axes = Mat3<double>::diagonal(1);
+    double pin_frequency = 0;  // Hz
+    double pressure = 0;       // Pa, of cloth
+    FleshSettings flesh{};
+    Lattice lattice{};
+};
+
+}  // namespace supple
