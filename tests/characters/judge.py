@@ -102,12 +102,13 @@ class _Judge:
         found = np.zeros(len(crossings.points), dtype=bool)
         if not self._on_collider(crossings).any():
             return found
-        for triangles in crossings.triangles.T:
-            corners = self._surfaces.triangles[triangles]
-            shares = barycentric(crossings.points, np.concatenate(self._poses(index))[corners])
-            for earlier in reversed(range(max(0, index - RELEASE_FRAMES), index)):
-                then = np.einsum("nk,nkj->nj", shares, np.concatenate(self._poses(earlier))[corners])
-                found[~found] = self._at_pinch(self._pose(earlier), crossings._replace(points=then).where(~found))
+        corners = self._surfaces.triangles[crossings.triangles.ravel()]
+        twice = Crossings(*(column.repeat(2, axis=0) for column in crossings))
+        shares = barycentric(twice.points, np.concatenate(self._poses(index))[corners])
+        for earlier in reversed(range(max(0, index - RELEASE_FRAMES), index)):
+            then = np.einsum("nk,nkj->nj", shares, np.concatenate(self._poses(earlier))[corners])
+            left = twice._replace(points=then).where(~found.repeat(2))
+            found[~found] = self._at_pinch(self._pose(earlier), left).reshape(-1, 2).any(axis=1)
         return found
 
     def _named(self, crossings: Crossings, index: int, frame: int) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Find where colliders leave cloth no room: their surfaces overlap, or face each other within its thickness."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import bmesh
@@ -15,7 +15,8 @@ from .contours import crossing_points
 from .geometry import coincident, distances, lengths
 from .recording import Track
 
-_SPACING = 0.003  # m between the places that are probed
+_LINE_SPACING = 0.002  # m between the points of an outline
+_PIECE = 0.02  # m, the longest side of a piece of skin that one ray stands for
 _LIFT = 2e-5  # m; a ray starts this far off its own surface.
 _SKEWED_AXES = np.array([(0.93, 0.31, 0.2), (-0.33, 0.94, 0.09), (-0.16, -0.15, 0.98)])  # Clear of modelled edges
 _DIRECTIONS = [Vector(axis).normalized() for axis in (*_SKEWED_AXES, *-_SKEWED_AXES)]
@@ -78,36 +79,41 @@ class Pose:
         """A mask of the points that have a pinch within `reach`."""
         if not len(points):
             return np.zeros(0, dtype=bool)
-        nearby = np.flatnonzero(_may_reach(self._points[self._skin.triangles], points, reach))
-        found = distances(points, self._seams_of_overlap(nearby)) <= reach
+        nearby = np.flatnonzero(_may_reach(self._points[self._skin.triangles], points, reach + thickness))
+        found = distances(points, self._outlines(nearby, thickness)) <= reach
         if len(left := points[~found]):
             found[~found] = distances(left, self._tight_spots(nearby, left, reach, thickness)) <= reach
         return found
 
-    def _seams_of_overlap(self, nearby: np.ndarray) -> np.ndarray:
-        """Points along the lines in which the surfaces cut each other."""
-        triangles = self._skin.triangles[nearby]
-        pairs = crossing_pairs(self._points, triangles, np.arange(len(self._points)))
-        pair, points = crossing_points(self._points[triangles], pairs)
+    def _sides(self, triangles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The corners of the triangles, and of the backs of those in open surfaces."""
+        corners = self._points[self._skin.triangles[triangles]]
+        return corners, corners[self._skin.two_sided[triangles], ::-1]
+
+    def _outlines(self, nearby: np.ndarray, thickness: float) -> np.ndarray:
+        """Points on the lines round each pinch: where the skin cuts itself, or a copy that floats `thickness` above."""
+        copies, _ = _lifted(np.concatenate(self._sides(nearby)), thickness)
+        copies += 0.01 * (copies.mean(axis=1, keepdims=True) - copies)  # Clear of a neighbour at a right angle
+        count = len(self._points)
+        points = np.concatenate([self._points, copies.reshape(-1, 3)])
+        triangles = np.concatenate([self._skin.triangles[nearby], np.arange(count, len(points)).reshape(-1, 3)])
+        labels = np.arange(len(points)).clip(max=count)  # Copies do not cut each other.
+        pair, ends = crossing_points(points[triangles], crossing_pairs(points, triangles, labels))
         same = np.flatnonzero(pair[1:] == pair[:-1])
-        counts = (lengths(points[same + 1] - points[same]) / _SPACING).astype(int) + 2
-        lines = [np.linspace(points[i], points[i + 1], n) for i, n in zip(same, counts, strict=True) if n > 2]
-        return np.concatenate([points, *lines])
+        counts = (lengths(ends[same + 1] - ends[same]) / _LINE_SPACING).astype(int) + 2
+        lines = [np.linspace(ends[i], ends[i + 1], n) for i, n in zip(same, counts, strict=True) if n > 2]
+        return np.concatenate([ends, *lines])
 
     def _tight_spots(self, nearby: np.ndarray, points: np.ndarray, reach: float, thickness: float) -> np.ndarray:
-        """Places on the skin that are buried in a collider, or have one just in front of them."""
-        nearby = nearby[_may_reach(self._points[self._skin.triangles[nearby]], points, reach)]
-        corners = self._points[self._skin.triangles[nearby]]
+        """Places within the outlines: the skin is buried in a collider, or has one just in front of it."""
         spots = []
-        for faces, are_fronts in ((corners, True), (corners[self._skin.two_sided[nearby], ::-1], False)):
-            for piece, middle, normal in _probes(faces, points, reach):
+        for corners, are_fronts in zip(self._sides(nearby), (True, False), strict=True):
+            pieces, normals = _lifted(_cut_small(corners, points, reach), _LIFT)
+            for middle, normal in zip(pieces.mean(axis=1).tolist(), normals.tolist(), strict=True):
                 hit, facing, _, distance = self._tree.ray_cast(middle, normal)
                 if hit is None:
                     continue
-                if distance < thickness + _SPACING:  # The gap may be narrower at a corner of the piece.
-                    origins = [middle, *(0.95 * piece + 0.05 * np.array(middle)).tolist()]
-                    spots += [at for at in origins if self._tree.ray_cast(at, normal, thickness - _LIFT)[0] is not None]
-                if are_fronts and facing.dot(normal) > 0 and self.holds(middle):
+                if distance + _LIFT <= thickness or (are_fronts and facing.dot(normal) > 0 and self.holds(middle)):
                     spots.append(middle)
         return np.reshape(spots, (-1, 3))
 
@@ -125,11 +131,9 @@ def _cut_small(corners: np.ndarray, points: np.ndarray, reach: float) -> np.ndar
     """Halve triangles until their sides are short, and keep the pieces near the points."""
     small = [np.empty((0, 3, 3))]
     while len(corners):
+        corners = corners[_may_reach(corners, points, reach)]
         sides = lengths(corners - np.roll(corners, -1, axis=1))
-        near = sides.max(axis=1) < 4 * _SPACING  # These cost less to probe than to sift.
-        near[~near] = _may_reach(corners[~near], points, reach)
-        corners, sides = corners[near], sides[near]
-        done = sides.max(axis=1) <= 1.5 * _SPACING
+        done = sides.max(axis=1) <= _PIECE
         small.append(corners[done])
         order = (sides[~done].argmax(axis=1)[:, None] + np.arange(3)) % 3
         a, b, c = np.take_along_axis(corners[~done], order[..., None], axis=1).transpose(1, 0, 2)
@@ -137,11 +141,9 @@ def _cut_small(corners: np.ndarray, points: np.ndarray, reach: float) -> np.ndar
     return np.concatenate(small)
 
 
-def _probes(corners: np.ndarray, points: np.ndarray, reach: float) -> Iterator[tuple[np.ndarray, list, list]]:
-    """Small pieces of the triangles near the points, lifted off their fronts, each with its middle and its normal."""
-    pieces = _cut_small(corners, points, reach)
-    normals = np.cross(pieces[:, 1] - pieces[:, 0], pieces[:, 2] - pieces[:, 0])
+def _lifted(corners: np.ndarray, height: float) -> tuple[np.ndarray, np.ndarray]:
+    """The triangles that have an area, moved along their normals, and the normals."""
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     has_area = lengths(normals) > 0
     normals = normals[has_area] / lengths(normals[has_area])[:, None]
-    pieces = pieces[has_area] + _LIFT * normals[:, None]
-    return zip(pieces, pieces.mean(axis=1).tolist(), normals.tolist(), strict=True)
+    return corners[has_area] + height * normals[:, None], normals
