@@ -21,7 +21,7 @@ SCALES = {
     "walk_4x": 0.3,
     "cape": 0.3,
     "capsules": 0.3,  # C3a
-    "long": 0.1,
+    "long": 0.15,
 }
 
 

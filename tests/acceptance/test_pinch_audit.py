@@ -8,7 +8,7 @@ import pytest
 import meshes
 from meshes import Mesh
 from tests.characters import demands, judge
-from tests.characters.geometry import joined
+from tests.characters.geometry import joined, may_touch
 from tests.characters.recording import Cloth, Recording, Track
 
 RADIUS = 0.05
@@ -63,6 +63,16 @@ def holed(mesh):
 
 FAULTY = [lambda mesh: mesh, as_soup, partly_flipped, holed, lambda mesh: Mesh(mesh.points, mesh.quads[:, ::-1])]
 faulty = pytest.mark.parametrize("spoil", FAULTY, ids=["clean", "soup", "flipped", "holed", "inside out"])
+
+
+def test_sifting_boxes_drops_none_that_touch():
+    random = np.random.default_rng(0)
+    these, others = (random.uniform(-size, size, (count, 3)) for size, count in ((2, 4000), (1, 40)))
+    these, others = ((low, low + random.uniform(0, 0.3, low.shape)) for low in (these, others))
+    touching = ((these[0][:, None] <= others[1]) & (others[0] <= these[1][:, None])).all(axis=2).any(axis=1)
+    kept = may_touch(these, others)
+    assert kept[touching].all()
+    assert 0 < touching.sum() <= kept.sum() < 2 * touching.sum()
 
 
 def test_cloth_that_touches_nothing_passes():

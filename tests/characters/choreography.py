@@ -20,6 +20,7 @@ SEATED = range(1120, 1220)
 STILL = SEATED[48:]  # A hem swings for a while after its wearer has stopped.
 STANDING_UP = range(1220, 1248)
 _STRIDE_FRAMES = 16
+_PRESS = (20, 10)  # Degrees in at the shoulder and out at the elbow: the whole arm sinks 5 to 7 mm into the side.
 _ARM = ("upperarm02", "lowerarm01")
 
 
@@ -48,9 +49,10 @@ def _pose(rig: Object, frame: int) -> dict[str, Quaternion]:
         # The arms rest 40° from the sides, with the elbows bent.
         swing = 30 * run * np.sin(phase) - 12 * sit
         pose[f"shoulder01.{side}"] = _turn(y=sign * 6)
-        pose[f"upperarm01.{side}"] = _turn(x=swing, y=sign * (15 + 16 * press))
+        pose[f"upperarm01.{side}"] = _turn(x=swing, y=sign * (15 + _PRESS[0] * press))
         upper, lower = (Vector(rig.data.bones[f"{name}.{side}"].matrix_local.col[1][:3]) for name in _ARM)
-        pose[f"lowerarm01.{side}"] = Quaternion(upper.cross(lower), np.radians(40 * run - 25 * (1 - run) - 12 * press))
+        elbow = Quaternion(upper.cross(lower), np.radians(40 * run - 25 * (1 - run) - 12 * press))
+        pose[f"lowerarm01.{side}"] = _turn(y=-sign * _PRESS[1] * press) @ elbow
     return pose
 
 

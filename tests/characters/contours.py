@@ -8,6 +8,7 @@ import numpy as np
 from crossings import crossing_pairs, piercings
 from measures import components
 
+from .geometry import boxes, may_touch
 from .recording import Recording
 
 _ON_A_VERTEX = 1e-6  # A stitch's share that is this near 0 or 1
@@ -62,9 +63,8 @@ class Surfaces:
     def crossings(self, poses: Sequence[np.ndarray]) -> Crossings:
         """Triangles that share a vertex or a stitch do not count, and neither do two colliders."""
         points = np.concatenate(poses).astype(np.float64)
-        cloth, corners = points[: self._cloth_vertices], points[self.triangles]
-        in_reach = (corners.max(axis=1) >= cloth.min(axis=0)) & (corners.min(axis=1) <= cloth.max(axis=0))
-        near = np.flatnonzero(in_reach.all(axis=1))
+        corners = points[self.triangles]
+        near = np.flatnonzero(may_touch(boxes(corners), boxes(corners[self._owner < self.cloth_count])))
         labels = self._welds.copy()
         labels[self._cloth_vertices :] = -1  # All neighbours, so that no time goes on them
         pairs = np.sort(near[crossing_pairs(points, self.triangles[near], labels)], axis=1)

@@ -1,9 +1,13 @@
 """Small operations on meshes that are plain arrays."""
 
+from itertools import product
+
 import numpy as np
 from mathutils.kdtree import KDTree
 
 from meshes import Mesh
+
+_CELLS = 32  # Along the longest side of the grid that sifts boxes
 
 
 def edges_of(faces: np.ndarray) -> np.ndarray:
@@ -12,7 +16,7 @@ def edges_of(faces: np.ndarray) -> np.ndarray:
 
 
 def lengths(vectors: np.ndarray) -> np.ndarray:
-    return np.linalg.norm(vectors, axis=-1)
+    return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
 
 
 def barycentric(points: np.ndarray, corners: np.ndarray) -> np.ndarray:
@@ -59,6 +63,33 @@ def distances(points: np.ndarray, to: np.ndarray) -> np.ndarray:
         tree.insert(point, index)
     tree.balance()
     return np.array([tree.find(point)[2] for point in points.tolist()])
+
+
+def boxes(corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The lowest and highest corners of the boxes round (m, 3, 3) triangles."""
+    a, b, c = corners.transpose(1, 0, 2)
+    return np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
+
+
+def may_touch(these: tuple[np.ndarray, np.ndarray], others: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+    """A mask with each of these boxes that touches one of the others, and a few that only come near."""
+    origin = others[0].min(axis=0)
+    cell = max((others[1].max(axis=0) - origin).max(), 1e-6) / _CELLS
+
+    def ends(box: tuple[np.ndarray, np.ndarray]) -> list[tuple[int, tuple]]:
+        """The corners of each box's block of cells, with the signs that sum a table over the block."""
+        low, high = (np.floor((box[side] - origin) / cell + side).clip(0, _CELLS + 1).astype(int).T for side in (0, 1))
+        return [
+            ((-1) ** sum(sides), tuple((low, high)[side][axis] for axis, side in enumerate(sides)))
+            for sides in product((0, 1), repeat=3)
+        ]
+
+    changes = np.zeros((_CELLS + 2,) * 3, dtype=int)
+    for sign, corner in ends(others):
+        np.add.at(changes, corner, sign)
+    filled = changes.cumsum(0).cumsum(1).cumsum(2) > 0
+    table = np.pad(filled.cumsum(0).cumsum(1).cumsum(2), (1, 0))
+    return sum(sign * table[corner] for sign, corner in ends(these)) != 0
 
 
 def edge_stretch(rest: np.ndarray, points: np.ndarray, triangles: np.ndarray) -> np.ndarray:

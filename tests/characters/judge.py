@@ -92,7 +92,8 @@ class _Judge:
 
         left = excuse(AT_A_PINCH, self._at_pinch(self._pose(index), left))
         left = excuse(AFTER_A_PINCH, self._just_released(left, index))
-        verdict.tangles_left[frame] = verdict.tangles & set(map(tuple, left.owners.tolist()))
+        tangles = verdict.tangles_left.get(frame - 1, verdict.tangles)
+        verdict.tangles_left[frame] = tangles & set(map(tuple, left.owners.tolist()))
         left = excuse(NAMED_TANGLE, self._named(left, index, frame))
         self._note(CLOTH_CROSSING, frame, left.where(~self._on_collider(left)))
         self._note(COLLIDER_CROSSING, frame, left.where(self._on_collider(left)))

@@ -12,7 +12,7 @@ from crossings import crossing_pairs
 from measures import closed_islands
 
 from .contours import crossing_points
-from .geometry import coincident, distances, lengths
+from .geometry import boxes, coincident, distances, lengths, may_touch
 from .recording import Track
 
 _LINE_SPACING = 0.002  # m between the points of an outline
@@ -62,6 +62,13 @@ class Pose:
     def _tree(self) -> BVHTree:
         return BVHTree.FromPolygons(self._points.tolist(), self._skin.triangles.tolist(), all_triangles=True)
 
+    @cached_property
+    def _boxes(self) -> tuple[np.ndarray, np.ndarray]:
+        return boxes(self._points[self._skin.triangles])
+
+    def _near(self, points: np.ndarray, reach: float) -> np.ndarray:
+        return np.flatnonzero(may_touch(self._boxes, (points - reach, points + reach)))
+
     def holds(self, point: Sequence[float]) -> bool:
         """Whether the point is inside a collider. One of the six rays may leave through a hole."""
         misses = 0
@@ -79,10 +86,10 @@ class Pose:
         """A mask of the points that have a pinch within `reach`."""
         if not len(points):
             return np.zeros(0, dtype=bool)
-        nearby = np.flatnonzero(_may_reach(self._points[self._skin.triangles], points, reach + thickness))
+        nearby = self._near(points, reach + thickness)
         found = distances(points, self._outlines(nearby, thickness)) <= reach
         if len(left := points[~found]):
-            found[~found] = distances(left, self._tight_spots(nearby, left, reach, thickness)) <= reach
+            found[~found] = distances(left, self._tight_spots(left, reach, thickness)) <= reach
         return found
 
     def _sides(self, triangles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -100,16 +107,19 @@ class Pose:
         labels = np.arange(len(points)).clip(max=count)  # Copies do not cut each other.
         pair, ends = crossing_points(points[triangles], crossing_pairs(points, triangles, labels))
         same = np.flatnonzero(pair[1:] == pair[:-1])
-        counts = (lengths(ends[same + 1] - ends[same]) / _LINE_SPACING).astype(int) + 2
-        lines = [np.linspace(ends[i], ends[i + 1], n) for i, n in zip(same, counts, strict=True) if n > 2]
-        return np.concatenate([ends, *lines])
+        counts = (lengths(ends[same + 1] - ends[same]) / _LINE_SPACING).astype(int) + 1
+        line = np.repeat(same, counts)
+        share = (np.arange(len(line)) - np.repeat(counts.cumsum() - counts, counts)) / np.repeat(counts, counts)
+        return np.concatenate([ends, ends[line] + share[:, None] * (ends[line + 1] - ends[line])])
 
-    def _tight_spots(self, nearby: np.ndarray, points: np.ndarray, reach: float, thickness: float) -> np.ndarray:
+    def _tight_spots(self, points: np.ndarray, reach: float, thickness: float) -> np.ndarray:
         """Places within the outlines: the skin is buried in a collider, or has one just in front of it."""
         spots = []
-        for corners, are_fronts in zip(self._sides(nearby), (True, False), strict=True):
+        for corners, are_fronts in zip(self._sides(self._near(points, reach)), (True, False), strict=True):
             pieces, normals = _lifted(_cut_small(corners, points, reach), _LIFT)
-            for middle, normal in zip(pieces.mean(axis=1).tolist(), normals.tolist(), strict=True):
+            middles = pieces.mean(axis=1)
+            in_reach = distances(middles, points) <= reach
+            for middle, normal in zip(middles[in_reach].tolist(), normals[in_reach].tolist(), strict=True):
                 hit, facing, _, distance = self._tree.ray_cast(middle, normal)
                 if hit is None:
                     continue
@@ -118,20 +128,11 @@ class Pose:
         return np.reshape(spots, (-1, 3))
 
 
-def _may_reach(corners: np.ndarray, points: np.ndarray, reach: float) -> np.ndarray:
-    """A mask with every triangle that comes within `reach` of a point, and some that do not."""
-    centres = corners.mean(axis=1)
-    limit = reach + lengths(corners - centres[:, None]).max(axis=1)
-    mask = lengths(centres - centres.clip(points.min(axis=0), points.max(axis=0))) <= limit
-    mask[mask] = distances(centres[mask], points) <= limit[mask]
-    return mask
-
-
 def _cut_small(corners: np.ndarray, points: np.ndarray, reach: float) -> np.ndarray:
     """Halve triangles until their sides are short, and keep the pieces near the points."""
     small = [np.empty((0, 3, 3))]
     while len(corners):
-        corners = corners[_may_reach(corners, points, reach)]
+        corners = corners[may_touch(boxes(corners), (points - reach, points + reach))]
         sides = lengths(corners - np.roll(corners, -1, axis=1))
         done = sides.max(axis=1) <= _PIECE
         small.append(corners[done])

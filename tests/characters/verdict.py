@@ -35,7 +35,7 @@ class Verdict:
     given_crossings: int = 0
     cloth_crossings: dict[int, int] = field(default_factory=dict)
     collider_crossings: dict[int, int] = field(default_factory=dict)
-    # Pairs of objects that crossed away from any pinch in what the solver was given, and those that still do
+    # Pairs of objects that crossed away from any pinch in what the solver was given, and those not yet freed, by frame
     tangles: set[tuple[int, int]] = field(default_factory=set)
     tangles_left: dict[int, set[tuple[int, int]]] = field(default_factory=dict)
 
