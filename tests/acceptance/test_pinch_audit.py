@@ -11,6 +11,8 @@ from tests.characters import demands, judge
 from tests.characters.geometry import joined, may_touch
 from tests.characters.recording import Cloth, Recording, Track
 
+pytestmark = pytest.mark.slow
+
 RADIUS = 0.05
 
 

@@ -42,7 +42,7 @@ def _run(options: argparse.Namespace, folder: Path) -> dict:
     if options.render:
         options.render.mkdir(parents=True, exist_ok=True)
         spread = np.linspace(outfit.frames[0], outfit.frames[-1], _TILES).round().astype(int).tolist()
-        contact_sheet.render(outfit, options.show or spread, options.render / f"{options.scene}.png")
+        contact_sheet.render(bake.outfit, options.show or spread, options.render / f"{options.scene}.png")
     steps = outfit.preroll + len(outfit.frames) - 1
     return {
         "shot": options.scene,

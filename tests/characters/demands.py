@@ -31,6 +31,8 @@ def _steps(cloth: Cloth) -> np.ndarray:
 
 def sewn_shut(tolerance: float = SEAM_TOLERANCE) -> Demand:
     def demand(recording: Recording, _verdict: Verdict) -> Faults:
+        for event in recording.reported("SEAM_OPEN", recording.frames[-1]):
+            yield f"the report leaves a seam of {event['part']} open by {1e3 * event['amount']:.2f} mm"
         for cloth in recording.cloth:
             gaps = _gaps(cloth, -1)
             if gaps.max() > tolerance:

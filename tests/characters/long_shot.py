@@ -13,7 +13,7 @@ from readback import evaluated
 from stage import add_mesh
 
 from . import choreography, makehuman
-from .outfit import Outfit, empty_file, save, set_timing, set_up
+from .outfit import Outfit, empty_file, reopened, save, set_timing, set_up
 from .tailor import ShirtCut, SkirtCut
 from .wardrobe import add_shirt, add_skirt
 
@@ -84,9 +84,8 @@ def build(scale: float) -> Outfit:
     empty_file()
     _link(library)
     choreography.animate(_local("Rig"))
-    _add_chair(_local("Body"))
-    set_timing(Outfit(choreography.FRAMES, [], [], makehuman.PREROLL))
-    save(shot)
-    bpy.ops.wm.open_mainfile(filepath=str(shot))
     garments = [replace(skirt, object=_local("Skirt")), replace(shirt, object=_local("Shirt"))]
-    return Outfit(choreography.FRAMES, garments, [_local("Body"), _local("Chair")], makehuman.PREROLL, _local("Rig"))
+    colliders = [_local("Body"), _add_chair(_local("Body"))]
+    outfit = Outfit(choreography.FRAMES, garments, colliders, makehuman.PREROLL, _local("Rig"))
+    set_timing(outfit)
+    return reopened(outfit, shot)

@@ -1,7 +1,7 @@
 """What a builder returns, and the steps that all builders share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import bpy
@@ -43,6 +43,21 @@ def empty_file() -> None:
 def save(path: Path) -> None:
     bpy.context.preferences.filepaths.save_version = 0
     bpy.ops.wm.save_as_mainfile(filepath=str(path.resolve()))
+
+
+def reopened(outfit: Outfit, path: Path) -> Outfit:
+    """Save the file and open it again, which makes every object a new one."""
+    garments, colliders = [each.object.name for each in outfit.garments], [each.name for each in outfit.colliders]
+    rig = outfit.rig.name if outfit.rig else None
+    save(path)
+    bpy.ops.wm.open_mainfile(filepath=str(path.resolve()))
+    objects = bpy.context.scene.objects
+    return replace(
+        outfit,
+        garments=[replace(each, object=objects[name]) for each, name in zip(outfit.garments, garments, strict=True)],
+        colliders=[objects[name] for name in colliders],
+        rig=objects[rig] if rig else None,
+    )
 
 
 def add_skinned(name: str, mesh: Mesh, rig: Object, weights: dict[str, np.ndarray]) -> Object:

@@ -12,12 +12,13 @@ from bpy.types import Object
 import supple
 from readback import rest_surface
 
-from .outfit import Outfit, save
+from .outfit import Outfit, reopened, save
 from .recording import Cloth, Recording, Track
 
 
 @dataclass(frozen=True)
 class Bake:
+    outfit: Outfit  # In the file as it was opened again
     recording: Recording
     warnings: list[str]
     wall_seconds: float
@@ -70,16 +71,17 @@ def _record(outfit: Outfit, animated: list[np.ndarray], events: list) -> Recordi
 
 
 def bake(outfit: Outfit, blend: Path) -> Bake:
-    """The file is saved as `blend`, with its caches beside it, and is saved again once it is baked."""
+    """The file is saved as `blend`, with its caches beside it, and is saved and reopened once it is baked."""
     animated = play([garment.object for garment in outfit.garments], outfit.frames)
     save(blend)
     start = time.perf_counter()
     report = supple.bake(bpy.context.scene)
     wall = time.perf_counter() - start
-    save(blend)
+    outfit = reopened(outfit, blend)
     journal = max(blend.parent.rglob("journal.jsonl"), key=lambda path: path.stat().st_mtime)
     entries = [json.loads(line) for line in journal.read_text().splitlines()]
     return Bake(
+        outfit,
         _record(outfit, animated, report.events),
         list(report.warnings),
         wall,

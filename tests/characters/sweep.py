@@ -29,7 +29,7 @@ def try_seed(seed: int, folder: Path, render: Path | None = None) -> Outcome:
     bake = playback.bake(outfit, folder / f"rough{seed}.blend")
     verdict = judge(bake.recording)
     if render:
-        contact_sheet.render(outfit, outfit.frames[::4], render / f"rough{seed}.png")
+        contact_sheet.render(bake.outfit, outfit.frames[::4], render / f"rough{seed}.png")
     first, last = (verdict.tangles_left.get(outfit.frames[index], verdict.tangles) for index in (0, -1))
     return Outcome(verdict.faults, len(verdict.tangles), len(first), len(last), bake.wall_seconds)
 
