@@ -36,12 +36,14 @@ def build(name, folder, scale):
 def test_a_scene_passes_the_audit(name, tmp_path):
     recording = playback.bake(build(name, tmp_path, SCALES[name]), tmp_path / "shot.blend").recording
     verdict = judge.judge(recording)
-    assert verdict.faults + catalogue.unmet(name, recording, verdict) == []
+    faults = verdict.faults + catalogue.unmet(name, recording, verdict)
+    assert not faults, "\n".join(faults)
 
 
 @pytest.mark.parametrize("seed", range(6))
 def test_a_rough_shot_passes_the_audit(seed, tmp_path):
-    assert sweep.try_seed(seed, tmp_path).faults == []
+    faults = sweep.try_seed(seed, tmp_path).faults
+    assert not faults, "\n".join(faults)
 
 
 def test_the_long_shot_is_as_hard_as_it_claims(tmp_path):
@@ -51,6 +53,6 @@ def test_the_long_shot_is_as_hard_as_it_claims(tmp_path):
     assert (bpy.context.scene.frame_start, bpy.context.scene.frame_end) == (1001, 1300)
     body, chair = playback.play(outfit.colliders, choreography.SEATED[::33])
     assert abs(body - body[0]).max() == 0
-    seat = sorted(set(chair[0, :, 2]), key=list(chair[0, :, 2]).count)[-2:]
-    hips = body[0][body[0, :, 1] > chair[0, :, 1].min() + 0.08]
-    assert max(seat) - hips[:, 2].min() == pytest.approx(0.02, abs=0.001)
+    front = chair[0, :, 1].min()
+    seat = chair[0, chair[0, :, 1] == front, 2].max()
+    assert seat - body[0, body[0, :, 1] > front + 0.08, 2].min() == pytest.approx(0.02, abs=0.001)
