@@ -18,9 +18,9 @@ class Puppet:
         bones = sorted(rig.data.bones, key=lambda bone: len(bone.parent_recursive))
         self._rest = {bone.name: bone.matrix_local.copy() for bone in bones}
         self._posed = posed
-        self._hips = rigs.RootFinder().hips(rig) or bones[0].name
+        skinned = rigs.skinned_bones(rig)
+        self._hips = rigs.hips(rig, skinned) or bones[0].name
         self._size = max((bone.tail_local - self._rest[self._hips].translation).length for bone in bones) or 1.0
-        skinned = set(rigs.skinned_bones(rig))
         self._hangs_on = {bone.name: self._support(bone, skinned) for bone in bones if bone.name != self._hips}
         self._handles = {bone.name: bpy.data.objects.new("Supple", None) for bone in bones}
         undo.callback(bpy.data.batch_remove, list(self._handles.values()))
@@ -32,7 +32,7 @@ class Puppet:
         """A rig's pose, to be taken before any rig is strung up."""
         return {bone.name: bone.matrix.copy() for bone in evaluated.pose.bones}
 
-    def _support(self, bone: Bone, skinned: set[str]) -> str:
+    def _support(self, bone: Bone, skinned: list[str]) -> str:
         """Its parent, unless the bone left that behind to travel with the hips, as a control bone does."""
         if bone.parent is None:
             return self._hips

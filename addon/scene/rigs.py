@@ -1,10 +1,11 @@
 """Finds the rigs that move an object, and the root that carries it through the scene."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import bpy
+import numpy as np
 from bpy.types import Object
 
 from ..errors import SuppleError
@@ -60,7 +61,7 @@ class RootFinder:
                     f'"{obj.name_full}" has the Root Bone "{settings.root_bone}", which "{carrier.name_full}" lacks. '
                     "Choose another, or leave it empty."
                 )
-            return Root(carrier.session_uid, settings.root_bone or self.hips(carrier))
+            return Root(carrier.session_uid, settings.root_bone or self._hips_of(carrier))
         if carrier:
             return Root(carrier.session_uid)
         if settings.kind == "COLLIDER":
@@ -69,14 +70,31 @@ class RootFinder:
             return self.root(holder, (*seen, obj))
         return Root(obj.session_uid) if obj.parent or settings.pin_group or settings.leash_distance else None
 
-    def hips(self, rig: Object) -> str:
-        """The skinned bone with the most skinned bones below it. Unlike a rig's top bone, it is never left behind."""
+    def _hips_of(self, rig: Object) -> str:
         if rig not in self._hips:
-            bones = rig.data.bones
-            skinned = skinned_bones(rig)
-            below = Counter(parent.name for name in skinned for parent in bones[name].parent_recursive)
-            self._hips[rig] = max(skinned, key=lambda name: below[name], default="")
+            self._hips[rig] = hips(rig, skinned_bones(rig))
         return self._hips[rig]
+
+
+def hips(rig: Object, skinned: Sequence[str]) -> str:
+    """The top of a long chain of skinned bones. Unlike a rig's own top bone, it is never left behind.
+
+    Where the limbs are chains of their own, it is the one nearest the middle, and most of all the line of symmetry.
+    """
+    bones, names, chains = [rig.data.bones[name] for name in skinned], set(skinned), defaultdict[str, float](float)
+    for bone in bones:
+        chains[next(each.name for each in [bone, *bone.parent_recursive][::-1] if each.name in names)] += bone.length
+    if not chains:
+        return ""
+    ends = np.array([end for bone in bones for end in (bone.head_local, bone.tail_local)])
+    middle = (ends.min(axis=0) + ends.max(axis=0)) / 2
+
+    def offset(name: str) -> float:
+        bone = rig.data.bones[name]
+        head, tail = np.array(bone.head_local) - middle, np.array(bone.tail_local) - middle
+        return float(np.linalg.norm(head) + 2 * (abs(head[0]) + abs(tail[0])))
+
+    return min((name for name, length in chains.items() if length >= max(chains.values()) / 4), key=offset)
 
 
 def skinned_bones(rig: Object) -> list[str]:

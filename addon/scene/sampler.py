@@ -135,7 +135,8 @@ class Sampler:
 
     def _append_between(self, stage: Stage, frame: int, whole: list[Pose]) -> None:
         """Samples since the frame before, if anything that drives the cloth is on a curve."""
-        ends = {part: (self._corners(part, self._last), self._corners(part, whole)) for part in self._watched}
+        moving = (part for part in self._watched if _differ(self._last[part], whole[part]))
+        ends = {part: (self._corners(part, self._last), self._corners(part, whole)) for part in moving}
         if not stage.can_go_back or not any(arcs.may_curve(*each) for each in ends.values()):
             return
         try:
@@ -153,6 +154,10 @@ class Sampler:
             return
         for share, sample in samples.items():
             self._writer.append([sample[at] if at in ends else last for at, last in enumerate(self._last)], share)
+
+
+def _differ(a: Pose, b: Pose) -> bool:
+    return not (np.array_equal(a.matrix, b.matrix) and np.array_equal(a.points, b.points))
 
 
 def _watched_triangles(draft: Draft) -> Indices:

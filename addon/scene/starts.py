@@ -18,12 +18,13 @@ from . import cast, meshes, playback, poses
 from .cast import Member
 from .stage import staged
 
-_BONE = "supple_root_bone"
+_ROOT = "supple_root"
 _CURE = "Use Set Start again, or Clear Start."
 
 
-def _bone(member: Member) -> str:
-    return member.root.bone if member.root else ""
+def _root(member: Member) -> str:
+    """Tells one kind of root from another, and outlives the renaming of objects."""
+    return "" if member.root is None or member.root.uid == member.uid else f"/{member.root.bone}"
 
 
 def save(scene: Scene, frame: int) -> list[str]:
@@ -46,7 +47,7 @@ def save(scene: Scene, frame: int) -> list[str]:
         mesh = obj.supple.start = bpy.data.meshes.new(f"{obj.name} Start")
         mesh.vertices.add(len(points))
         mesh.vertices.foreach_set("co", points.astype(np.float32).ravel())
-        mesh[_BONE] = _bone(member)
+        mesh[_ROOT] = _root(member)
     return [member.name for member, _ in found.values()]
 
 
@@ -64,6 +65,6 @@ def read(obj: Object, member: Member, first: Pose) -> Floats:
         raise SuppleError(
             f'"{member.name}" has {len(first.points)} vertices, but its saved start has {len(mesh.vertices)}. {_CURE}'
         )
-    if mesh.get(_BONE, "") != _bone(member):
-        raise SuppleError(f'"{member.name}" has another Root Bone than when its start was saved. {_CURE}')
+    if mesh.get(_ROOT, "") != _root(member):
+        raise SuppleError(f'"{member.name}" has another Root than when its start was saved. {_CURE}')
     return transformed(first.root_matrix, meshes.points(mesh).astype(np.float64))

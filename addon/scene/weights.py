@@ -15,6 +15,8 @@ class Weights:
     """A number from Geometry Nodes counts as a group too. A UV map or a colour of that name does not."""
 
     def __init__(self, owner: str, obj: Object, mesh: Mesh, wanted: Collection[str]) -> None:
+        """`obj` is the evaluated object, whose groups may be in another order than the original's."""
+        own = obj.original.vertex_groups.keys()
         self._owner, self._count = owner, len(mesh.vertices)
         self._names: list[str] = obj.vertex_groups.keys() if obj.type == "MESH" else []
         vertices = mesh.vertices if self._names else ()
@@ -22,6 +24,8 @@ class Weights:
         table = np.array(entries).reshape(-1, 3)
         table = table[(table[:, 1] < len(self._names)) & (table[:, 2] > 0)]
         self._vertices, self._groups, self._weights = table[:, 0].astype(int), table[:, 1].astype(int), table[:, 2]
+        # A group that a modifier has dropped is empty, not missing.
+        self._names += [name for name in own if name not in self._names and name not in mesh.attributes]
         self._attributes: dict[str, Floats | None] = {}
         for attribute in mesh.attributes:
             if attribute.name in wanted and attribute.data_type in _WEIGHT_TYPES:

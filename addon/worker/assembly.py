@@ -17,7 +17,9 @@ def add_parts(world: native.World, shot: Shot, layouts: Sequence[Layout], poses:
     groups = sorted({str(part.contact["group"]) for _, part in surfaces})
     for index, part in surfaces:
         with _blaming(part):
-            contact = {**part.contact, "group": groups.index(str(part.contact["group"]))}
+            # A frozen part keeps its group, though the solver takes it as a collider.
+            group = len(groups) if part.kind == "COLLIDER" else groups.index(str(part.contact["group"]))
+            contact = {**part.contact, "group": group}
             _add(world, part, layouts[index], poses[index], contact)
     for index, part in surfaces:
         with _blaming(part):

@@ -95,7 +95,8 @@ def _describe_places(events: Sequence[Event]) -> str:
     near = f"near {', '.join(regions[:_MOST_REGIONS])}{more}; " * bool(regions)
     worst = ranked[0]
     when = f" on frame {worst['frame']}" * any(event["frame"] != worst["frame"] for event in events)
-    return f"({near}worst at vertex {worst['vertex']}{when})"
+    place = ", at " + ", ".join(f"{round(each, 2) + 0:.2f}" for each in worst["place"]) + " m"
+    return f"({near}worst at vertex {worst['vertex']}{when}{place * (not worst['region'])})"
 
 
 def describe_frames(frames: Sequence[int]) -> str:

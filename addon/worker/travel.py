@@ -33,6 +33,8 @@ class Travel:
         self._limit = shot.teleport_speed * shot.frame_seconds or np.inf
 
     def to(self, index: int) -> Move:
+        if np.array_equal(self._matrix(index - 1), self._matrix(index)):  # As most of a set is
+            return Move(_STILL, None, None, 0)
         root, step, jump = self._root(index - 1), self._step(index), None
         distance = float(lengths((self._root(index) - root)[:3, 3]))
         if self._is_jump(index):

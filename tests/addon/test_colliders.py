@@ -119,6 +119,14 @@ def test_a_wall_holds_far_from_its_empty_and_is_solid_behind():
         np.testing.assert_allclose(scenes.shown(sheet)[:, 2], 0.002, atol=5e-4)
 
 
+def test_a_wall_that_tilts_lifts_cloth():
+    scenes.key(barrier("WALL"), "rotation_euler", {1: 0, 8: 0.2}, index=0)
+    sheet = scenes.cloth(side=3, z=0.003)
+    sheet.location.y = 1
+    scenes.bake(14)
+    np.testing.assert_allclose(scenes.shown(sheet) @ (0, -np.sin(0.2), np.cos(0.2)), 0.002, atol=1e-3)
+
+
 @pytest.mark.parametrize("inside", [False, True])
 def test_a_sphere_holds_cloth_outside_or_inside(inside):
     sphere = barrier("SPHERE", empty_display_size=0.1, scale=(2, 2, 2))

@@ -86,6 +86,19 @@ def test_set_takes_any_name_and_any_kind_of_value(blend, supple):
     assert (list(report["elements"]), report["steps"]) == (["Sheet"], 50)
 
 
+def test_set_reaches_links_and_lists(blend, supple):
+    sheet, floor = bpy.data.objects["Sheet"], scenes.floor(-0.01)
+    sheet.data.materials.append(bpy.data.materials.new("Silk"))
+    sheet.supple.fabrics.add()
+    floor.supple.contact.allow_object_intersection = True
+    scenes.save(blend)
+    silk = ("--set", "Sheet.fabrics[0].material=Silk")
+    assert 'no object "Flor"' in supple("bake", blend, *silk, "--set", "Sheet.attach_to=Flor", status=2).err
+    supple("bake", blend, *silk, "--set", "Sheet.attach_to=Floor")
+    assert abs(drop_in(blend)) < 1e-3
+    assert bpy.data.objects["Sheet"].supple.attach_to is None
+
+
 def test_an_object_that_set_turns_to_cloth_plays_its_bake(blend, supple):
     bpy.data.objects["Sheet"].supple.kind = "NONE"
     supple("bake", scenes.save(blend), "--set", "Sheet.kind=CLOTH")

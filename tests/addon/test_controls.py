@@ -7,6 +7,7 @@ import pytest
 import meshes
 from measures import volume
 from readback import evaluated
+from supple.parameters.materials import FABRIC
 
 from . import scenes
 
@@ -166,7 +167,19 @@ CONTROLS = [
 @pytest.mark.parametrize("row", CONTROLS, ids=lambda row: row[0])
 def test_a_control_changes_the_result_as_its_tooltip_says(row):
     path, value, build, measure, least, most = row
-    assert least <= outcome(build, measure, path, value) / outcome(build, measure) <= most
+    changed = outcome(build, measure, path, value)
+    assert least <= changed / outcome(build, measure) <= most
+    if path in [f"cloth.{parameter.name}" for parameter in FABRIC]:
+        by_fabric = outcome(lambda: with_fabric(build(), path.removeprefix("cloth."), value), measure)
+        assert by_fabric == pytest.approx(changed, rel=0.01, abs=1e-5)
+
+
+def with_fabric(obj, name, value):
+    obj.data.materials.append(bpy.data.materials.new("Fabric"))
+    bpy.context.view_layer.objects.active = obj
+    bpy.ops.supple.add_fabric()
+    setattr(obj.supple.fabrics[0], name, value)
+    return obj
 
 
 @pytest.mark.parametrize(

@@ -83,6 +83,26 @@ def test_an_edited_shot_is_checked(tmp_path, change, message):
     assert scenes.snapshot(tmp_path) == files
 
 
+@pytest.mark.parametrize(
+    "arrays",
+    [
+        {"1.ghosts": np.array([9], "i4")},
+        {"1.rest": np.full((9, 3), np.nan)},
+        {"1.leash": np.zeros(8)},
+        {"1.fold_edges": np.zeros((1, 2), "i4")},
+        {"2.triangles": np.zeros((1, 3), "i4")},
+    ],
+    ids=lambda arrays: next(iter(arrays)),
+)
+@pytest.mark.usefixtures("shot")
+def test_edited_layouts_are_checked(tmp_path, arrays):
+    with np.load(tmp_path / "layouts.npz") as archive:
+        arrays = {**archive, **arrays}
+    np.savez(tmp_path / "layouts.npz", **arrays)
+    with pytest.raises(supple.SuppleError, match=r"layouts.npz.* damaged"):
+        solving.solve(tmp_path)
+
+
 def test_the_manifest_describes_the_take_and_a_newer_one_is_refused(shot, tmp_path):
     report, folder = solving.solve(tmp_path), tmp_path / "take"
     found = manifest.read(folder)
@@ -113,7 +133,7 @@ def test_events_become_one_warning_for_each_part_and_cause(shot):
     for frame in range(10, 30, 2):
         log.add(frame, [event("STEP_INCOMPLETE", 1, part=-1, vertex=-1)])
     freed, pins, slowed = log.warnings()
-    assert freed.startswith('"Cape {0}" started with 1,075 crossings (worst at vertex 0), and was worked free.')
+    assert freed.startswith('"Cape {0}" started with 1,075 crossings (worst at vertex 0, at 1.00, 2.00, 3.00 m), and')
     assert pins.startswith(
         '"Cape {0}" has pins that fell up to 9.0 mm behind their animation on frames 3 to 5, 9 '
         '(near "neck"; worst at vertex 8 on frame 9)'

@@ -39,6 +39,12 @@ def test_a_frozen_part_keeps_all_its_bake_and_carries_others(scene, hammock):
     assert_rests_on_the_hammock(8)
 
 
+def test_a_frozen_part_stays_in_its_group(hammock):
+    bpy.data.objects["Patch"].supple.contact.allow_group_intersection = True
+    scenes.bake(only=["Patch"])
+    assert_rests_on_the_hammock(10)
+
+
 def test_only_freezes_the_others_for_one_bake(hammock):
     played = scenes.motion(hammock)
     assert bpy.ops.supple.bake(only="Patch") == {"FINISHED"}
@@ -67,6 +73,20 @@ def test_a_follower_is_added_to_a_finished_bake_without_simulating(hammock):
     dense.supple.follow = hammock
     assert scenes.bake(only=["Dense"]).steps == 0
     np.testing.assert_allclose(scenes.motion(dense), scenes.motion(hammock), atol=1e-6)
+
+
+def test_a_follower_is_made_again_with_its_leader_unless_it_is_frozen(hammock):
+    dense = scenes.part("Dense", meshes.sheet(0.4, 6), "FOLLOWER")
+    dense.supple.follow = hammock
+    scenes.bake()
+    loaded, dense.supple.state = scenes.motion(dense), "FROZEN"
+    bpy.data.objects["Patch"].supple.kind = "NONE"
+    scenes.bake()
+    np.testing.assert_array_equal(scenes.motion(dense), loaded)
+    dense.supple.state = "SIMULATE"
+    scenes.bake(only=[hammock])
+    np.testing.assert_allclose(scenes.motion(dense), scenes.motion(hammock), atol=1e-6)
+    assert scenes.distances(scenes.motion(dense), loaded).max() > 1e-3
 
 
 def test_a_frozen_part_replays_its_preroll(scene):

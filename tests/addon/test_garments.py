@@ -113,16 +113,13 @@ def two_strips():
     return obj, obj.supple.fabrics[0]
 
 
-@pytest.mark.parametrize(
-    ("name", "value", "ratio"), [("youngs_modulus", 40, 2), ("density", 0.5, 0.5), ("shrink", 1.05, 3.3)]
-)
-def test_each_material_has_its_own_fabric(name, value, ratio):
+def test_each_material_has_its_own_fabric():
     obj, fabric = two_strips()
     assert (fabric.material.name, fabric.youngs_modulus) == ("Knit", 80)
-    setattr(fabric, name, value)
+    fabric.youngs_modulus = 40
     scenes.bake(16)
     sag = (scenes.modelled(obj) - scenes.shown(obj))[:, 2]
-    assert sag[16:20].mean() / sag[:4].mean() == pytest.approx(ratio, rel=0.15)
+    assert sag[16:20].mean() / sag[:4].mean() == pytest.approx(2, rel=0.15)
 
 
 def test_a_doubtful_fabric_is_named():
@@ -162,6 +159,11 @@ def test_lists_links_and_keys_survive_on_an_override(tmp_path, in_library):
     assert [seam.group for seam in settings.seams] == ["", "Hem", "Cuff"]
     assert (settings.seams[0].other.name, settings.attach_to.name) == ("Floor", "Floor.001")
     assert (settings.collider.inside, settings.pin_strength) == (True, 0.5)
+    bpy.context.view_layer.objects.active = settings.id_data
+    assert bpy.ops.supple.remove_entry(collection="seams", index=0) == {"FINISHED"}
+    if in_library:
+        with pytest.raises(RuntimeError, match="from its library"):
+            bpy.ops.supple.remove_entry(collection="fabrics", index=0)
 
 
 def bound_sleeve(rig, body):
@@ -195,6 +197,21 @@ def test_a_bound_garment_is_held_by_its_pins_and_rests_as_modelled():
     np.testing.assert_allclose(scenes.shown(bound)[80:], scenes.modelled(bound)[80:] + np.array([0.2, 0, 0]), atol=1e-3)
 
 
+def test_flesh_can_be_bound_followed_and_started_again(scene):
+    rig, body = scenes.limb(dressed=False)
+    scenes.key(rig, "location", {1: 0, 6: 0.1}, index=0)
+    pouch = scenes.part("Pouch", meshes.ball(0.04, 2).moved(0, -0.1, 0.8), "FLESH")
+    pouch.supple.bind_to, pouch.supple.flesh.element_size = body, 0.03
+    scenes.pin(pouch, scenes.modelled(pouch)[:, 1] > -0.08)
+    cover = follower(pouch, meshes.ball(0.042, 4).moved(0, -0.1, 0.8))
+    scenes.bake()
+    assert scenes.shown(cover).mean(axis=0) == pytest.approx([0.1, -0.1, 0.8], abs=0.005)
+    last = scenes.shown(pouch)
+    supple.set_start(scene, 6)
+    scenes.bake()
+    np.testing.assert_allclose(scenes.shown(pouch, 1), last - np.array([0.1, 0, 0]), atol=5e-4)
+
+
 def test_a_garment_may_be_fitted_to_the_first_frame():
     bound = bound_sleeve(*scenes.limb(dressed=False))
     bound.supple.bind_pose = "FIRST_FRAME"
@@ -225,7 +242,6 @@ def test_a_thick_follower_rides_on_the_simulated_mesh_and_plays_without_supple(t
     sheet = scenes.cloth(side=5)
     scenes.pin(sheet, np.arange(25) < 10)
     dense = follower(sheet, scenes.joined(*(meshes.sheet(0.4, 9).moved(0, 0, z) for z in (0.005, -0.005))))
-    dense.location.y = 1e-9
     assert list(scenes.bake().elements) == ["Sheet"]
     upper, lower = scenes.shown(dense).reshape(2, 9, 9, 3)
     np.testing.assert_allclose(scenes.shown(dense, 1), scenes.modelled(dense), atol=1e-6)

@@ -6,8 +6,9 @@ import pytest
 
 import meshes
 import supple
-from stage import add_object
+from stage import add_armature, add_object
 from supple.api import baking
+from supple.scene import rigs
 
 from . import scenes
 
@@ -52,6 +53,18 @@ def test_a_limb_that_inverse_kinematics_bends_is_eased_too_and_left_as_it_was(sc
     assert_eases(scene)
     assert [(each, each.mute) for bone in rig.pose.bones for each in bone.constraints] == [(solver, False)]
     assert bpy.data.objects.keys() == objects
+
+
+def test_the_hips_are_found_where_limbs_are_chains_of_their_own():
+    """As in a Rigify rig, whose arms have more bones than its spine."""
+    arm = [
+        (f"Arm{k}", f"Arm{k - 1}" if k else "Top", (0.1 * k + 0.2, 0, 1.4), (0.1 * k + 0.3, 0, 1.4)) for k in range(9)
+    ]
+    legs = [(f"Leg{x}", "Top", (x, 0, 1), (x, 0, 0)) for x in (0.1, -0.1)]
+    others = [("Other Arm", "Top", (-0.2, 0, 1.4), (-1.1, 0, 1.4)), ("Spine", "Top", (0, 0, 1), (0, 0, 1.8))]
+    rig = add_armature("Rig", [("Top", None, (0, 0, 0), (0, 1, 0)), *arm, *legs, *others])
+    rig.data.bones["Top"].use_deform = False
+    assert rigs.hips(rig, rigs.skinned_bones(rig)) == "Spine"
 
 
 def test_what_hangs_on_a_bone_is_eased_with_it(scene):
@@ -183,6 +196,9 @@ def test_a_start_needs_a_baked_frame_and_the_same_mesh(scene):
     with pytest.raises(supple.SuppleError, match=r'"Scene" has no baked cloth or flesh on frame 7'):
         supple.set_start(scene, 7)
     supple.set_start(scene)
+    sheet.supple.root = add_object("Cart")
+    with pytest.raises(supple.SuppleError, match='"Sheet" has another Root than when its start was saved'):
+        scenes.bake()
     sheet.data.vertices.add(1)
     with pytest.raises(supple.SuppleError, match=r'"Sheet" has 37 vertices, but its saved start has 36.*Clear Start'):
         scenes.bake()
