@@ -6,7 +6,7 @@ import pytest
 
 import meshes
 import supple
-from stage import add_armature, add_mesh, skin
+from stage import add_armature, add_mesh, add_object, skin
 
 from . import scenes
 
@@ -292,3 +292,21 @@ def test_a_bad_link_is_named(kind, name, target, message):
     setattr(bad.supple, name, target and bpy.data.objects[target])
     with pytest.raises(supple.SuppleError, match=f'"Bad" {message}'):
         scenes.bake()
+
+
+def test_a_character_is_the_same_in_a_centimetre_scene(scene):
+    def sample():
+        shot = scenes.sample()
+        return [*(shot.points[name] for name in ("Bound", "Sleeve", "Ball")), shot.layouts["Dense"].follow_offsets]
+
+    rig, body, sleeve = scenes.limb()
+    ball = add_object("Ball")
+    ball.supple.kind, ball.supple.collider.shape, ball.location.z = "COLLIDER", "SPHERE", 3
+    loose = bound_sleeve(rig, body), follower(sleeve, scenes.sleeve(0.072).turned("z", 5).moved(0, 0, -0.03)), ball
+    rig.location.x, scene.supple.preroll = 2, 3
+    in_metres = sample()
+    for obj in (rig, *loose):
+        obj.location, obj.scale = 100 * obj.location, (100, 100, 100)
+    scene.unit_settings.scale_length = 0.01
+    for found, expected in zip(sample(), in_metres, strict=True):
+        np.testing.assert_allclose(found, expected, atol=2e-3)
