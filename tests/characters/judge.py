@@ -10,6 +10,7 @@ from measures import principal_stretch
 from .contours import Crossings, Surfaces
 from .geometry import barycentric, distances, lengths
 from .pinches import Pose, Skin
+from .pins import conflicts, pinned_rows
 from .recording import Cloth, Recording
 from .verdict import Finding, Verdict
 
@@ -24,6 +25,7 @@ CLOTH_CROSSING = "cloth through cloth (pairs)"
 COLLIDER_CROSSING = "cloth through a collider with no pinch (pairs)"
 AT_A_PINCH = "crossings at a pinch (pairs)"
 AFTER_A_PINCH = "crossings where a pinch has just opened (pairs)"
+AT_A_PIN = "crossings where the animation takes pins into another surface (pairs)"
 NAMED_TANGLE = "starting tangles that the report names (pairs)"
 STRETCH = "stretch past the limit"
 PINS = "pins off their animation (m)"
@@ -93,6 +95,7 @@ class _Judge:
         left = excuse(AT_A_PINCH, self._at_pinch(self._pose(index), left))
         left = excuse(AFTER_A_PINCH, self._just_released(left, index))
         tangles = verdict.tangles_left.get(frame - 1, verdict.tangles)
+        left = excuse(AT_A_PIN, self._at_pin_conflict(left, index))
         verdict.tangles_left[frame] = tangles & set(map(tuple, left.owners.tolist()))
         left = excuse(NAMED_TANGLE, self._named(left, index, frame))
         self._note(CLOTH_CROSSING, frame, left.where(~self._on_collider(left)))
@@ -110,6 +113,20 @@ class _Judge:
             then = np.einsum("nk,nkj->nj", shares, np.concatenate(self._poses(earlier))[corners])
             left = twice._replace(points=then).where(~found.repeat(2))
             found[~found] = self._at_pinch(self._pose(earlier), left).reshape(-1, 2).any(axis=1)
+        return found
+
+    def _at_pin_conflict(self, crossings: Crossings, index: int) -> np.ndarray:
+        """Whether exact pins leave no room near a crossing, now or on one of the last frames."""
+        found = np.zeros(len(crossings.points), dtype=bool)
+        if not len(found):
+            return found
+        corners = np.concatenate(self._poses(index))[self._surfaces.triangles[crossings.triangles[:, 0]]]
+        reach = PINCH_REACH + lengths(corners - np.roll(corners, 1, axis=1)).max(axis=1)
+        now, on_collider = pinned_rows(self._recording.cloth, index), self._on_collider(crossings)
+        for earlier in range(max(0, index - RELEASE_FRAMES), index + 1):
+            by_colliders, by_pins = conflicts(pinned_rows(self._recording.cloth, earlier), self._pose(earlier))
+            found |= on_collider & (distances(crossings.points, now.points[by_colliders]) <= reach)
+            found |= ~on_collider & (distances(crossings.points, now.points[by_pins]) <= reach)
         return found
 
     def _named(self, crossings: Crossings, index: int, frame: int) -> np.ndarray:

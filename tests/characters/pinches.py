@@ -82,6 +82,10 @@ class Pose:
                 return False
         return True
 
+    def is_within(self, point: Sequence[float], distance: float) -> bool:
+        """Whether the point is inside a collider, or that close to one."""
+        return self._tree.find_nearest(point, distance)[0] is not None or self.holds(point)
+
     def pinched_near(self, points: np.ndarray, reach: float, thickness: float) -> np.ndarray:
         """A mask of the points that have a pinch within `reach`."""
         if not len(points):
