@@ -17,7 +17,7 @@ std::optional<Point> piercing(const Point& p, const Point& q, const Point& a, co
     if (height_p * height_q >= 0 || abs(height_p - height_q) < 1e-9 * norm(normal) * norm(p - q)) return std::nullopt;
     const Point at = p + height_p / (height_p - height_q) * (q - p);
     const bool inside = dot(cross(a - at, b - at), normal) >= 0 && dot(cross(b - at, c - at), normal) >= 0 &&
-           dot(cross(c - at, a - at), normal) >= 0;
+                        dot(cross(c - at, a - at), normal) >= 0;
     return inside ? std::optional(at) : std::nullopt;
 }
 
@@ -168,7 +168,8 @@ std::vector<Crossing> Candidates::crossings(const Surface& surface) const {
             for (const auto [e, f] : pairs) {
                 const std::array v{edges.vertex(e, 0), edges.vertex(e, 1), faces.vertex(f, 0), faces.vertex(f, 1),
                                    faces.vertex(f, 2)};
-                if (const auto place = piercing(at(v[0]), at(v[1]), at(v[2]), at(v[3]), at(v[4]))) found.push_back({v, *place});
+                if (const auto place = piercing(at(v[0]), at(v[1]), at(v[2]), at(v[3]), at(v[4])))
+                    found.push_back({v, *place});
             }
         });
         result.insert(result.end(), some.begin(), some.end());

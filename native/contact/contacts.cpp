@@ -23,10 +23,11 @@ float penalty_of(const Contact& contact, const Surface& surface, double seconds)
 
 /// The force in a pinch stands for no real one. With all its friction, a limb that slid by would drag the cloth along.
 float friction_of(const Contact& contact, const Surface& surface) {
-    static const double kInPinch = getenv("PF") ? atof(getenv("PF")) : 0.2;
-    const bool pinched = std::ranges::any_of(contact.vertices, [&](int vertex) { return surface.yielding[vertex] > 0; });
+    constexpr double kInPinch = 0.2;
+    const bool pinched =
+        std::ranges::any_of(contact.vertices, [&](int vertex) { return surface.drive[vertex].yielding > 0; });
     return static_cast<float>((pinched ? kInPinch : 1) * min(surface.part_of(contact.vertices[0]).contact.friction,
-                                  surface.part_of(contact.vertices[3]).contact.friction));
+                                                             surface.part_of(contact.vertices[3]).contact.friction));
 }
 
 void linearise(Contact& contact, Float4 weights, Float4 normal, const Surface& surface) {

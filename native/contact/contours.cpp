@@ -12,10 +12,13 @@ Triangle sorted(Triangle triangle) {
     return triangle;
 }
 
-Triangle face_of(const Conflict& crossing) { return {crossing.vertices[2], crossing.vertices[3], crossing.vertices[4]}; }
+Triangle face_of(const Conflict& crossing) {
+    return {crossing.vertices[2], crossing.vertices[3], crossing.vertices[4]};
+}
 
 Point normal_of(const Triangle& face, const Surface& surface) {
-    return unit(cross(surface.start[face[1]] - surface.start[face[0]], surface.start[face[2]] - surface.start[face[0]]));
+    return unit(
+        cross(surface.start[face[1]] - surface.start[face[0]], surface.start[face[2]] - surface.start[face[0]]));
 }
 
 /// The third corners of the triangles on a crossing's edge.
@@ -77,7 +80,8 @@ std::vector<Point> contour_directions(const std::vector<Conflict>& crossings, co
 
 Point shares_of(const Point& place, const Triangle& face, const Surface& surface) {
     const auto weights =
-        closest_vertex_face<double>({place, surface.start[face[0]], surface.start[face[1]], surface.start[face[2]]}).weights;
+        closest_vertex_face<double>({place, surface.start[face[0]], surface.start[face[1]], surface.start[face[2]]})
+            .weights;
     return {-weights[1], -weights[2], -weights[3]};
 }
 
@@ -93,7 +97,8 @@ void pull_apart(const Conflict& touch, const Surface& surface, std::vector<Pull>
                                                   : unit(cross(corners[1] - corners[0], corners[3] - corners[2]));
         if ((dot(direction, Point{0.37, 0.53, 0.71}) < 0) == (a < d)) direction = -direction;
     }
-    for (const int vertex : touch.side(0)) pulls.push_back({vertex, face, shares_of(touch.place, face, surface), direction, 0});
+    for (const int vertex : touch.side(0))
+        pulls.push_back({vertex, face, shares_of(touch.place, face, surface), direction, 0});
 }
 
 }  // namespace

@@ -1,10 +1,12 @@
 /// Keeps cloth out of a collider's dents wherever nothing presses it in.
 ///
 /// A dent is as wide as the collider's faces, and outlasts its pinch. But the artist sees the animated body. So around
-/// each dent, springs hold the cloth outside that body, except where another surface covers it.
+/// each dent, springs hold the cloth outside that body, except where another surface covers it. Where a dent has
+/// stopped healing they are kept as they are, so that the cloth comes to rest.
 #pragma once
 
 #include <map>
+#include <optional>
 
 #include "contact/spring.hpp"
 #include "geometry/shell.hpp"
@@ -16,22 +18,50 @@ public:
     /// `animated` is where the vertices should be at the end of the step, whose moves hold the prediction.
     void add_springs(const Surface& surface, const std::vector<Point>& animated, double effective_seconds,
                      std::vector<Spring>& springs);
+    /// At the end of that step, finds the dents for `lift`. Returns false if there are none.
+    bool prepare_lift(const Surface& surface, const std::vector<Point>& animated);
+    /// Adds to the surface's moves, to lift what the springs have left just inside.
+    void lift(Surface& surface) const;
     /// Needed when the colliders' triangles change.
-    void forget() { bodies_.clear(); }
+    void forget() { *this = {}; }
 
 private:
     struct Body {
         Shell shell;
-        double depth = 0;  // m of its deepest dent
+        double depth = 0;                  // m of its deepest dent
+        std::optional<FaceTree> active{};  // The animated faces of the dents that are looked at
     };
 
-    /// Whether another surface lies over `spot`, to which the cloth at `place` would go.
-    [[nodiscard]] bool is_covered(const Point& spot, const Point& place) const;
-    void keep_out(const Body& body, const FaceTree& dented, const Surface& surface, const std::vector<double>& lags,
-                  double effective_seconds, std::vector<Spring>& springs) const;
+    /// A point of the cloth, between two vertices, and how it stands to a body.
+    struct Probe {
+        Edge ends;
+        double share;  // Of the second end
+        Point place;
+        Shell::Foot foot;
+    };
+
+    /// A point of the cloth is to be this high over the foot of a probe.
+    struct Push {
+        Probe probe;
+        double height;  // m
+    };
+
+    void find_dents(const Surface& surface, const std::vector<Point>& animated, bool set_too);
+    /// Each vertex near the active faces, and the lowest point of each edge between two of those.
+    [[nodiscard]] static std::vector<Probe> probe(const Body& body, const Surface& surface);
+    [[nodiscard]] static std::optional<Probe> lowest_between(const Probe& from, const Probe& to, const Body& body,
+                                                             double gap);
+    [[nodiscard]] std::optional<Push> push(const Probe& probe, const Body& body, const Surface& surface) const;
+    /// Whether a probe is over a dent, and could come out of it by `clearance` gaps.
+    [[nodiscard]] bool can_leave(const Probe& probe, const Body& body, const Surface& surface, double clearance) const;
+    [[nodiscard]] double lag_at(const Shell::Foot& foot) const;
+    /// Whether a face is dented, and has stopped healing.
+    [[nodiscard]] bool has_set(const Triangle& face, const Surface& surface) const;
 
     std::map<int, Body> bodies_;  // By part
-    std::vector<bool> pushed_;    // Each vertex, in the last step
+    std::vector<double> lags_;    // m, of each vertex of a collider
+    std::vector<Push> pushes_;
+    std::vector<bool> pushed_;  // Each vertex, in the last step
 };
 
 }  // namespace supple

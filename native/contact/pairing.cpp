@@ -12,7 +12,8 @@ PartSet joined(std::span<const int> vertices, const std::vector<PartSet>& sets) 
 }
 
 bool any_pair(std::span<const int> first, std::span<const int> second, auto test) {
-    return std::ranges::any_of(first, [&](int a) { return std::ranges::any_of(second, [&](int b) { return test(a, b); }); });
+    return std::ranges::any_of(first,
+                               [&](int a) { return std::ranges::any_of(second, [&](int b) { return test(a, b); }); });
 }
 
 bool has(std::span<const int> list, int vertex) { return std::ranges::find(list, vertex) != list.end(); }
@@ -21,9 +22,8 @@ bool switched_off(const SurfacePart& a, const SurfacePart& b) {
     const ContactSettings &first = a.contact, &second = b.contact;
     if (&a == &b) return first.allow_self_intersection;
     if (first.barrier || second.barrier) return false;
-    const bool other_group = first.group != second.group || std::max(a.kind, b.kind) == PartKind::kCollider;
     return first.allow_object_intersection || second.allow_object_intersection ||
-           (other_group && (first.allow_group_intersection || second.allow_group_intersection));
+           (first.group != second.group && (first.allow_group_intersection || second.allow_group_intersection));
 }
 
 /// A collider's own vertices are not asked, since it may be far finer than the cloth.
@@ -34,10 +34,18 @@ bool is_tangled(std::span<const int> first, std::span<const int> second, const S
     return lets_through(first, second[0]) && lets_through(second, first[0]);
 }
 
-bool within_two_edges(std::span<const int> first, std::span<const int> second, const Surface& surface) {
-    return any_pair(first, second, [&](int a, int b) {
-        return has(surface.neighbours[a], b) || any_pair(surface.neighbours[a], surface.neighbours[b], std::equal_to());
-    });
+/// Whether only a sliver or an edge shorter than `length` lies between two primitives. Others that start close
+/// together are two layers, which may be tangled.
+bool are_one_layer(std::span<const int> first, std::span<const int> second, double length, const Surface& surface) {
+    const auto short_edge = [&](int a, int b) {
+        return has(surface.neighbours[a], b) && norm(surface.rest[a] - surface.rest[b]) < length;
+    };
+    const auto shares_a_face = [&](std::span<const int> own, std::span<const int> other) {
+        return std::ranges::any_of(own, [&](int a) {
+            return std::ranges::count_if(other, [&](int b) { return has(surface.neighbours[a], b); }) > 1;
+        });
+    };
+    return any_pair(first, second, short_edge) || shares_a_face(first, second) || shares_a_face(second, first);
 }
 
 }  // namespace
@@ -68,7 +76,7 @@ double resting_gap(PairKind kind, const PairVertices& vertices, const Surface& s
     if (&a != &b || norm(rest(3)) > 2 * (a.longest_edge + gap / a.rest_scale)) return gap;
     // Neighbours in a fine mesh would otherwise push each other apart.
     const double apart = closest<double>(kind, {rest(0), rest(1), rest(2), rest(3)}).distance * a.rest_scale;
-    if (apart / 2 < thin && !within_two_edges(first, second, surface)) return thin;
+    if (apart / 2 < thin && !are_one_layer(first, second, 4 * thin, surface)) return thin;
     return apart > max(2 * surface.least_gap, 1e-3 * min(gap, a.median_edge)) ? min(gap, apart / 2) : 0;
 }
 

@@ -6,17 +6,24 @@
 namespace supple {
 namespace {
 
+bool is_dented(int vertex, const Surface& surface) {
+    const Drive& drive = surface.drive[vertex];
+    return surface.is_collider(vertex) &&
+           (drive.yielding > 0 || norm(drive.lag) > surface.part_of(vertex).contact.radius() / 10);
+}
+
 /// A contact between a collider and something simulated.
 struct Press {
     const Contact* contact;
-    Point place{};         // On the simulated side, when the step began
-    Float4 direction;      // In which the collider pushes
-    Float4 travel{};       // Of the collider's side
-    float depth;           // m by which the candidate is too close
-    float free_share = 0;  // Of the simulated side
-    float area = 0;        // m² of the collider's vertices
-    bool overloaded;       // Some kilopascals on ordinary cloth
-    bool lasting = false;  // It carries a load in a pinch that is already there
+    Point place{};                // On the simulated side, when the step began
+    Float4 direction;             // In which the collider pushes
+    Float4 travel{};              // Of the collider's side
+    Float4 animated{}, pinned{};  // The animation's moves of that side, and of the other side's pins
+    float depth;                  // m by which the candidate is too close
+    float free_share = 0;         // Of the simulated side
+    float area = 0;               // m² of the collider's vertices
+    bool overloaded;              // Some kilopascals on ordinary cloth
+    bool lasting = false;         // It is in a dent
 
     Press(const Contact& pair, const Surface& surface, double seconds)
         : contact(&pair),
@@ -28,11 +35,13 @@ struct Press {
             const float share = std::abs(pair.weights[k]);
             if (surface.is_collider(vertex)) {
                 travel += share * surface.move[vertex];
-                lasting |= pair.force > 0 && surface.yielding[vertex] > 0;
+                animated += share * surface.drive[vertex].move;
+                lasting |= share > 0 && is_dented(vertex, surface);
                 area += share * surface.area[vertex];
             } else {
                 place += share * surface.start[vertex];
                 free_share += surface.held[vertex] == 0 ? share : 0;
+                if (surface.held[vertex] != 0) pinned = surface.drive[vertex].move;
             }
         }
     }
@@ -49,6 +58,12 @@ struct Press {
         return closing > 0.02F * gap && taken > 0.5F * gap ? taken : 0;
     }
 };
+
+/// A candidate that is deep in a collider also touches it from within. Such a pair faces another way in the safe state.
+bool is_sound(const Contact& contact, PairKind kind, const Surface& surface) {
+    return contact.start_gap > -contact.thickness &&
+           dot(closest(kind, surface.corners(contact.vertices, surface.safe)).normal, widen(contact.normal)) > 0.5;
+}
 
 /// Each press is listed in the eight cells that its reach overlaps, so a look-up reads one.
 class PressGrid {
@@ -89,14 +104,16 @@ std::vector<PinchedVertex> find_pinches(Contacts& contacts, const Surface& surfa
         return [&, visit](int list, auto& found) {
             if (!contacts.candidates().has_collider(list)) return;
             for (const Contact& contact : contacts[list]) {
-                // A plane that the step did not start in front of comes from a candidate that is deep in the collider.
-                if (contact.force > 0 && contact.start_gap > -contact.thickness)
+                const auto dented = [&](int vertex) { return is_dented(vertex, surface); };
+                if ((contact.force > 0 || std::ranges::any_of(contact.vertices, dented)) &&
+                    is_sound(contact, contacts.candidates().kind(list), surface))
                     visit(Press(contact, surface, seconds), found);
             }
         };
     };
     const auto is_suspect = [&](const Press& press) {
-        return press.lasting || press.overloaded || (stuck && press.depth > 0.2F * press.contact->thickness);
+        return press.lasting || press.overloaded ||
+               (stuck && press.contact->force > 0 && press.depth > 0.2F * press.contact->thickness);
     };
     const auto keep_suspects = [&](const Press& press, std::vector<Press>& found) {
         if (is_suspect(press)) found.push_back(press);
@@ -110,14 +127,16 @@ std::vector<PinchedVertex> find_pinches(Contacts& contacts, const Surface& surfa
     const PressGrid grid(suspects, reach);
 
     const auto share_out = [&](const Press& press, std::vector<PinchedVertex>& found) {
-        const auto soften = [&](const Contact& contact, float depth) {
+        const auto soften = [&](const Contact& contact, float depth, Float4 opposite) {
+            const float stir = norm(press.animated - opposite) / contact.thickness;
             const float stiffness = base_penalty(contact, surface, seconds) / std::max(depth / contact.thickness, 1.F);
             for (int k = 0; k < 4; ++k) {
-                if (surface.is_collider(contact.vertices[k]))
-                    found.push_back({contact.vertices[k], std::abs(contact.weights[k]) * stiffness});
+                if (surface.is_collider(contact.vertices[k]) && contact.weights[k] != 0)
+                    found.push_back({contact.vertices[k], std::max(std::abs(contact.weights[k]), 0.2F) * stiffness,
+                                     stuck || press.overloaded, stir});
             }
         };
-        if (press.free_share < 0.35F && is_suspect(press)) return soften(*press.contact, press.depth);
+        if (press.free_share < 0.35F && is_suspect(press)) return soften(*press.contact, press.depth, press.pinned);
         float depth = 0;
         const Press* other = nullptr;
         grid.for_each_near(press.place, [&](int i) {
@@ -127,8 +146,9 @@ std::vector<PinchedVertex> find_pinches(Contacts& contacts, const Surface& surfa
         });
         if (other == nullptr) return;
         // A much coarser side stays firm: a dent in a floor would be felt far away.
-        if (press.area < 10 * other->area) soften(*press.contact, depth);
-        if (!is_suspect(press) && other->area < 10 * press.area) soften(*other->contact, depth);
+        if (press.lasting || press.area < 10 * other->area) soften(*press.contact, depth, other->animated);
+        if (!is_suspect(press) && (other->lasting || other->area < 10 * press.area))
+            soften(*other->contact, depth, other->animated);
     };
     auto shares = parallel_collect<PinchedVertex>(contacts.list_count(), over_presses(share_out));
 
@@ -136,8 +156,10 @@ std::vector<PinchedVertex> find_pinches(Contacts& contacts, const Surface& surfa
     std::vector<PinchedVertex> pinched;
     for (const PinchedVertex& share : shares) {
         if (share.stiffness == 0) continue;
-        if (pinched.empty() || pinched.back().vertex != share.vertex) pinched.push_back({share.vertex, 0});
+        if (pinched.empty() || pinched.back().vertex != share.vertex) pinched.push_back({share.vertex, 0, false, 0});
         pinched.back().stiffness += share.stiffness;
+        pinched.back().urgent |= share.urgent;
+        pinched.back().stir = std::max(pinched.back().stir, share.stir);
     }
     return pinched;
 }

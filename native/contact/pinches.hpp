@@ -12,6 +12,8 @@ namespace supple {
 struct PinchedVertex {
     int vertex;       // Of a collider
     float stiffness;  // N/m of a spring that presses about as hard as a gap's worth of penetration would
+    bool urgent;      // The load on it is too great
+    float stir;       // Gaps by which the animation moves the two sides against each other in this step
 };
 
 /// Sorted by vertex. Vertices that were pinched in the last step stay so for as

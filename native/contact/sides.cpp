@@ -113,7 +113,8 @@ std::vector<Pull> Sides::pulls(const Side& side, std::span<const int> conflict, 
     std::vector<int> queue(conflict.begin(), conflict.end());
     std::set<int> seen(queue.begin(), queue.end());
     const auto add = [&](std::span<const int> vertices) {
-        std::ranges::copy_if(vertices, std::back_inserter(queue), [&](int vertex) { return seen.insert(vertex).second; });
+        std::ranges::copy_if(vertices, std::back_inserter(queue),
+                             [&](int vertex) { return seen.insert(vertex).second; });
     };
     add(suspects);
     std::vector<Pull> result;

@@ -11,14 +11,15 @@ namespace supple {
 /// Where one piece belongs.
 struct Side {
     int piece, other;
-    double sign;            // 1 on the side that the other's shell faces, or -1
-    double alignment = 0;   // 1 if the two shells face the same way where they meet, -1 if opposite, 0 if unclear
+    double sign;           // 1 on the side that the other's shell faces, or -1
+    double alignment = 0;  // 1 if the two shells face the same way where they meet, -1 if opposite, 0 if unclear
 };
 
 class Sides {
 public:
     /// `down` is a unit vector.
-    Sides(const Surface& surface, Pieces& pieces, const Point& down) : surface_(surface), pieces_(pieces), down_(down) {}
+    Sides(const Surface& surface, Pieces& pieces, const Point& down)
+        : surface_(surface), pieces_(pieces), down_(down) {}
 
     /// For the softer or higher of two pieces, and its vertices that are in `conflict` with the other.
     [[nodiscard]] Side choose(int piece, int other, std::span<const int> conflict);

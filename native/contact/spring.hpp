@@ -10,11 +10,11 @@ struct Spring {
     PairVertices vertices;
     Float4 weights;
     Float4 goal;
-    float stiffness;       // N/m
-    Float4 axis{};         // Unless zero, it only pushes along this unit vector
-    float slack = 0;       // m from the goal within which it does nothing
-    Float4 load{};         // m: the force that it has learnt to carry, over its stiffness
-    float most_load = 0;   // m. At 0 it learns nothing, and sags under a force.
+    float stiffness;      // N/m
+    Float4 axis{};        // Unless zero, it only pushes along this unit vector
+    float slack = 0;      // m from the goal within which it does nothing
+    Float4 load{};        // m: the force that it has learnt to carry, over its stiffness
+    float most_load = 0;  // m. At 0 it learns nothing, and sags under a force.
 
     struct Response {
         float energy;  // J
@@ -39,9 +39,10 @@ struct Spring {
             const float lack = std::min(dot(axis, off), 0.F);
             return {stiffness * lack * lack / 2, stiffness * lack * axis, axis, lack < 0 ? stiffness : 0, 0};
         }
-        const float length = norm(off), taut = std::max(length - slack, 0.F), share = slack > 0 ? taut / (length + 1e-30F) : 1;
-        return {stiffness * taut * taut / 2, stiffness * share * off, off / (length + 1e-30F), share > 0 ? stiffness : 0,
-                stiffness * share};
+        const float length = norm(off), taut = std::max(length - slack, 0.F),
+                    share = slack > 0 ? taut / (length + 1e-30F) : 1;
+        return {stiffness * taut * taut / 2, stiffness * share * off, off / (length + 1e-30F),
+                share > 0 ? stiffness : 0, stiffness * share};
     }
 
     /// The multiplier update of an augmented Lagrangian, after a `share` of a Newton step.

@@ -14,7 +14,7 @@ const SurfacePart& Surface::append(const Mesh& mesh, PartKind kind, const Contac
     mass.resize(end);
     stiffness.resize(end);
     held.resize(end, static_cast<std::uint8_t>(kind == PartKind::kCollider));
-    yielding.resize(end);
+    drive.resize(end);
     tangled.resize(end);
     passes.resize(end);
     mates.resize(end);

@@ -16,7 +16,7 @@ struct ContactSettings {
     double thickness = 0.002;  // m. Two surfaces rest the mean of their thicknesses apart,
     double offset = 0;         // m, plus both offsets.
     double friction = 0.3;     // The lower of the two holds.
-    /// One side's switch is enough. A collider is always in another group.
+    /// One side's switch is enough.
     bool allow_self_intersection = false, allow_object_intersection = false, allow_group_intersection = false;
     int group = 0;
     int layer = 0;         // Where two sheets start tangled, the higher ends up outside.
@@ -39,6 +39,17 @@ using PairVertices = std::array<int, 4>;
 using PartSet = std::uint64_t;
 inline PartSet part_set(int part) { return PartSet{1} << part % 64; }
 
+/// How a held vertex stands to its animation.
+struct Drive {
+    Float4 move{};        // m of the animation in this step
+    Float4 lag{};         // m from the animation when the step began
+    Float4 wanted_lag{};  // m, toward which it is healing in this step
+    float yielding = 0;   // N/m of the spring on which it hung in a pinch in the last step, or 0
+    float healing = 1;    // How far `wanted_lag` follows the lag at each step. It falls in a pinch that stands still.
+
+    [[nodiscard]] bool has_set() const { return healing < 0.05F; }
+};
+
 struct Surface {
     std::vector<SurfacePart> parts;
     std::vector<Triangle> triangles;
@@ -51,10 +62,10 @@ struct Surface {
     std::vector<float> area;             // m²
     std::vector<float> mass, stiffness;  // kg and N/m with which it resists a push
     std::vector<std::uint8_t> held;      // It follows the animation
-    std::vector<float> yielding;         // N/m of the spring on which it hung in a pinch in the last step, or 0
-    std::vector<PartSet> tangled;        // The parts that it started through, and is not yet clear of
-    std::vector<PartSet> passes;         // The parts that its edges and faces never touch
-    Lists<int> neighbours, mates;        // In rising order: those that share an edge with it, or a stitch
+    std::vector<Drive> drive;
+    std::vector<PartSet> tangled;  // The parts that it started through, and is not yet clear of
+    std::vector<PartSet> passes;   // The parts that its edges and faces never touch
+    Lists<int> neighbours, mates;  // In rising order: those that share an edge with it, or a stitch
     std::vector<std::uint8_t> near_seam;
 
     /// No pair that starts further apart gets closer than this, in m, so that rounding the output cannot cross it.

@@ -25,7 +25,8 @@ Edge Tangles::key_of(int a, int b) const {
 std::vector<int> Tangles::vertices_in(int piece, const Knot& knot) const {
     std::vector<int> vertices;
     for (const Conflict& conflict : knot.conflicts)
-        std::ranges::copy_if(conflict.all(), std::back_inserter(vertices), [&](int v) { return pieces_.of(v) == piece; });
+        std::ranges::copy_if(conflict.all(), std::back_inserter(vertices),
+                             [&](int v) { return pieces_.of(v) == piece; });
     sort_unique(vertices);
     return vertices;
 }
@@ -40,7 +41,8 @@ void Tangles::search() {
         for (const int piece : pieces_.all()) {
             if (surface_.is_collider(piece) || piece == other || knots_.contains(key_of(piece, other))) continue;
             const std::span<const int> vertices = pieces_.vertices(piece);
-            if (!keeps_apart(vertices.first(1), pieces_.vertices(other).first(1), surface_) || !sides_.is_sunk(piece, other))
+            if (!keeps_apart(vertices.first(1), pieces_.vertices(other).first(1), surface_) ||
+                !sides_.is_sunk(piece, other))
                 continue;
             const Side side{piece, other, 1};
             knots_[{piece, other}] = {{Method::kSides, Method::kSides}, {side}, {}, sides_.pulls(side, {}, vertices)};
@@ -67,7 +69,8 @@ void Tangles::take(const std::vector<Conflict>& conflicts) {
         find_pulls(key, knot);
         exempt(knot);
     }
-    std::erase_if(knots_, [](const auto& entry) { return entry.second.conflicts.empty() && entry.second.pulls.empty(); });
+    std::erase_if(knots_,
+                  [](const auto& entry) { return entry.second.conflicts.empty() && entry.second.pulls.empty(); });
 }
 
 void Tangles::plan(const Edge& key, Knot& knot) {
@@ -141,7 +144,8 @@ void Tangles::add_springs(bool settling, double effective_seconds, std::vector<S
     constexpr double kSoft = 30, kGrowth = 1.25, kStiffest = 3000, kStiffestContour = 300;  // Resistances
     for (const auto& [key, knot] : knots_) {
         const bool working = settling && knot.methods.size() > 1, by_sides = knot.methods[0] == Method::kSides;
-        const double firmness = working    ? min(kSoft * std::pow(kGrowth, knot.age), by_sides ? kStiffest : kStiffestContour)
+        const double firmness = working
+                                    ? min(kSoft * std::pow(kGrowth, knot.age), by_sides ? kStiffest : kStiffestContour)
                                 : by_sides ? kSoft
                                            : 1;
         for (const Pull& pull : knot.pulls) {
@@ -150,8 +154,9 @@ void Tangles::add_springs(bool settling, double effective_seconds, std::vector<S
             const double gap = part.contact.radius() + surface_.part_of(pull.face[0]).contact.radius();
             const double stride = working ? max(gap, part.median_edge / 6) : gap / 4;
             const double distance = by_sides ? std::clamp(pull.distance, pull.behind ? 0 : stride / 4, stride) : stride;
-            springs.push_back(Spring::between(pull.vertex, pull.face, pull.shares, narrow(distance * pull.direction),
-                                              static_cast<float>(firmness) * surface_.resistance(vertex, effective_seconds)));
+            springs.push_back(
+                Spring::between(pull.vertex, pull.face, pull.shares, narrow(distance * pull.direction),
+                                static_cast<float>(firmness) * surface_.resistance(vertex, effective_seconds)));
             springs.back().axis = narrow(pull.direction);
         }
     }

@@ -39,7 +39,8 @@ void Welds::rewrite_triangles(Surface& surface) const {
     Mesh mesh{surface.start, given_};
     renumber(mesh.triangles, kept);
     std::erase_if(mesh.triangles, [](const Triangle& t) { return t[0] == t[1] || t[1] == t[2] || t[2] == t[0]; });
-    std::ranges::transform(mesh.vertex_areas(), surface.area.begin(), [](double area) { return static_cast<float>(area); });
+    std::ranges::transform(mesh.vertex_areas(), surface.area.begin(),
+                           [](double area) { return static_cast<float>(area); });
     surface.neighbours = mesh.neighbours();
     surface.triangles = std::move(mesh.triangles);
 }

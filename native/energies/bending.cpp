@@ -76,7 +76,8 @@ struct Unfolded {
             if (rest.vertex[wing_a] != rest.vertex[a]) std::swap(wing_a, wing_b);
             const int tip = rest.triangles[across / 3][across % 3];
             const Point side = rest.points[b] - rest.points[a], outward = unit(cross(side, normal));
-            const Point base = rest.points[wing_b] - rest.points[wing_a], spoke = rest.points[tip] - rest.points[wing_a];
+            const Point base = rest.points[wing_b] - rest.points[wing_a],
+                        spoke = rest.points[tip] - rest.points[wing_a];
             stencil[3 + k] = rest.vertex[tip];
             points[3 + k] =
                 rest.points[a] + dot(spoke, base) / dot(base, base) * side + norm(cross(spoke, unit(base))) * outward;

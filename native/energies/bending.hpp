@@ -22,7 +22,8 @@ public:
     };
 
     /// Takes the triangles of one fabric. `clamped` marks the vertices that are pinned at the start.
-    Bending(const NodeRange& range, const RestSheet& rest, int fabric, const std::vector<bool>& clamped, const Settings& settings);
+    Bending(const NodeRange& range, const RestSheet& rest, int fabric, const std::vector<bool>& clamped,
+            const Settings& settings);
 
     void declare(MatrixPattern& pattern) override { pattern.take(couplings_); }
     void reach(int patch, std::vector<int>& nodes) const override { batches_.reach(patch, nodes); }

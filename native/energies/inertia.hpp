@@ -1,4 +1,5 @@
 /// Inertia and weight: m / (2 b²) |move - free flight|² for each node, with b the step's effective length.
+/// A step's drag adds that many masses that would stay where they are.
 #pragma once
 
 #include "energies/term.hpp"
@@ -15,7 +16,7 @@ public:
         const Float4 gravity = step.settling ? Float4{} : gravity_;
         range_.for_each_in(patch, [&](int i) {
             const Float4 velocity = step.blend(nodes.velocity[i], nodes.last_velocity[i]);
-            flight_[i - range_.first] = nodes.idle_move(i, step) + b * (velocity + b * gravity);
+            flight_[i - range_.first] = nodes.idle_move(i, step) + b / (1 + step.drag) * (velocity + b * gravity);
         });
     }
 
@@ -32,7 +33,7 @@ public:
 
 private:
     double evaluate(int patch, const Nodes& nodes, const Step& step, auto use) const {
-        const auto per_mass = static_cast<float>(1 / (step.effective() * step.effective()));
+        const auto per_mass = static_cast<float>((1 + step.drag) / (step.effective() * step.effective()));
         Float4 twice{};
         range_.for_each_in(patch, [&](int i) {
             const float stiffness = per_mass * nodes.mass[i];

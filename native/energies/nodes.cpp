@@ -21,7 +21,8 @@ int Nodes::append(const std::vector<Point>& points, const std::vector<double>& m
 void Nodes::commit(int node, Float4 taken, const Step& step) {
     constexpr float kNeverSudden = 20, kGrowth = 1.5F, kFading = 0.8F;  // m/s², and factors for each step
     const auto seconds = static_cast<float>(step.seconds);
-    const Float4 mean = (taken - carry[node]) / seconds, reached = (taken - idle_move(node, step)) / static_cast<float>(step.effective());
+    const Float4 mean = (taken - carry[node]) / seconds,
+                 reached = (taken - idle_move(node, step)) / static_cast<float>(step.effective());
     const Float4 change = reached - velocity[node];
     const float acceleration = norm(change) / seconds;
     const float expected = kNeverSudden + kGrowth * usual_acceleration[node];

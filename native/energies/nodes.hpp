@@ -13,6 +13,7 @@ struct Step {
     double seconds = 0;  // Its length
     bool second_order = false;
     bool settling = false;  // Time stands still, and there is no weight, pressure, friction or strain limit
+    float drag = 0;         // Of every node against its rest, in masses
 
     /// Velocity is the distance from the history's blend, over this time.
     [[nodiscard]] double effective() const { return second_order ? 2 * seconds / 3 : seconds; }
@@ -33,7 +34,7 @@ struct Nodes {
     std::vector<Float4> carry;
     std::vector<Float4> last_move;
     std::vector<Float4> velocity, last_velocity;  // m/s
-    std::vector<float> usual_acceleration;  // m/s²: a fading maximum
+    std::vector<float> usual_acceleration;        // m/s²: a fading maximum
     std::vector<float> mass;                      // kg; 0 for padding
 
     /// start + move as the sum of two floats, for the kernels.
@@ -50,7 +51,9 @@ struct Nodes {
     }
 
     /// The move after which a node would have no velocity.
-    [[nodiscard]] Float4 idle_move(int node, const Step& step) const { return carry[node] + step.extrapolation() * last_move[node]; }
+    [[nodiscard]] Float4 idle_move(int node, const Step& step) const {
+        return carry[node] + step.extrapolation() * last_move[node];
+    }
 
     /// Ends the step with a node moved by `taken`.
     void commit(int node, Float4 taken, const Step& step);

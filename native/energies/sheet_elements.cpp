@@ -28,7 +28,10 @@ Batches<SheetBatch> batch_triangles(const NodeRange& range, const RestSheet& res
 
 }  // namespace
 
-SheetElements::SheetElements(const NodeRange& range, const RestSheet& rest, int fabric, const Mat3<double>& axes, Shrink shrink)
-    : Batches(batch_triangles(range, rest, fabric, rest.is_pattern ? Mat3<double>::diagonal(1) : axes)), range(range), shrink(shrink) {}
+SheetElements::SheetElements(const NodeRange& range, const RestSheet& rest, int fabric, const Mat3<double>& axes,
+                             Shrink shrink)
+    : Batches(batch_triangles(range, rest, fabric, rest.is_pattern ? Mat3<double>::diagonal(1) : axes)),
+      range(range),
+      shrink(shrink) {}
 
 }  // namespace supple

@@ -15,7 +15,7 @@ StrainLimit::StrainLimit(std::shared_ptr<const SheetElements> elements, double l
       limit_(static_cast<float>(1 + limit)),
       slack_(static_cast<float>(std::min(0.3 * limit, 0.015))),
       least_penalty_(static_cast<float>(std::max(8 * stiffness, density * kWaveSpeed * kWaveSpeed))),
-      states_(elements_->all.size(), State{limit_, least_penalty_, {}, {}, {}}),
+      states_(elements_->all.size(), State{limit_, least_penalty_, slack_, {}, {}, {}}),
       gradients_(states_.size()),
       active_(states_.size()),
       breach_(range().patch_count()) {
@@ -101,8 +101,12 @@ void StrainLimit::end_step(int patch, const Nodes& nodes, const Step& step) {
         State& state = states_[i];
         const Pack stretch = PrincipalStretches<Pack>(elements_->all[i].deformation(nodes, shrunk)).sigma1;
         const Mask broken = stretch > state.limit + kStrainTolerance;
+        // A garment that does not fit is not squeezed smaller, which would open its seams.
+        if (step.settling) state.headroom = select(stretch > limit_, 3 * slack_, slack_);
+        const Mask fits = stretch < limit_ - (state.headroom - slack_) / 2;
+        state.headroom = select(fits, slack_, state.headroom);
         state.limit =
-            select(broken, stretch + slack_, select(stretch < limit_, limit_, min(state.limit, stretch + slack_)));
+            select(broken, stretch + state.headroom, select(fits, limit_, min(state.limit, stretch + state.headroom)));
         for (Pack& tension : state.tension) tension = select(broken, tension / 2, tension);
         for_each_bit((stretch > limit_ + kStrainTolerance).bits(), [&](int lane) {
             if (stretch[lane] - 1 > worst.stretch) worst = {stretch[lane] - 1, elements_->all[i].corners[0][lane]};
@@ -113,8 +117,10 @@ void StrainLimit::end_step(int patch, const Nodes& nodes, const Step& step) {
 
 StrainLimit::Element StrainLimit::element(int id, float scale) const {
     const SheetBatch& batch = elements_->all[id / kLanes];
+    const State& state = states_[id / kLanes];
     const int lane = id % kLanes;
-    Element result{.nodes = {}, .du = {}, .dv = {}, .limit = states_[id / kLanes].limit[lane]};
+    Element result{
+        .nodes = {}, .du = {}, .dv = {}, .limit = state.limit[lane], .too_small = state.headroom[lane] > slack_};
     for (int k = 0; k < 3; ++k) {
         result.nodes[k] = batch.corners[k][lane];
         result.du[k] = batch.du[k][lane] / scale;

@@ -16,8 +16,14 @@ public:
     /// One triangle, for the repair.
     struct Element {
         Triangle nodes;
-        Point du, dv;  // 1/m, shrunk
-        double limit;  // Of the larger principal stretch
+        Point du, dv;    // 1/m, shrunk
+        double limit;    // Of the larger principal stretch
+        bool too_small;  // It had to stretch past the artist's limit to be put on
+
+        /// From the sides that run from its first corner to the others.
+        [[nodiscard]] PrincipalStretches<double> stretches(const Point& a, const Point& b) const {
+            return PrincipalStretches<double>({du.y * a + du.z * b, dv.y * a + dv.z * b});
+        }
     };
 
     struct Breach {
@@ -36,6 +42,8 @@ public:
     void end_step(int patch, const Nodes& nodes, const Step& step) override;
 
     [[nodiscard]] const NodeRange& range() const { return elements_->range; }
+    /// The artist's, as a stretch beyond rest.
+    [[nodiscard]] double limit() const { return limit_ - 1; }
     /// How far under the limit the multipliers aim.
     [[nodiscard]] double slack() const { return slack_; }
     [[nodiscard]] int id_count() const { return kLanes * count_of(states_); }
@@ -55,6 +63,7 @@ public:
 private:
     struct State {
         Pack limit, penalty;
+        Pack headroom;                // How far above the stretch a limit that has given way follows it down
         std::array<Pack, 2> tension;  // N/m: the multipliers
         Pack stretch;                 // The larger one, at the last `energy`
         /// The stretches as the Newton matrix foresaw them, or 0 where it held none back. The multipliers follow these:

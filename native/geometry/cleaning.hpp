@@ -15,7 +15,8 @@ struct CleanMesh : Mesh {
 
 enum class Welding : bool { kNone, kCoincident };
 
-/// For each vertex, the lowest one that it coincides with, and that shares an edge with it or lies on a border as it does.
+/// For each vertex, the lowest one that it coincides with, and that shares an edge with it or lies on a border as it
+/// does.
 std::vector<int> coincident_vertices(const Mesh& mesh);
 
 /// Drops loose vertices and repeated triangles, and puts the vertices in `spatial_order` with the given run.

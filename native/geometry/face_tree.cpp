@@ -83,14 +83,15 @@ FaceTree::Nearest FaceTree::nearest(const Point& point, Callback<bool(int)> acce
 
 FaceTree::Nearest FaceTree::nearest(const Point& point, double within) const {
     Nearest best{.distance = within};
-    search(count_of(levels_) - 1, 0, point, [](int) { return true; }, best);
+    search(
+        count_of(levels_) - 1, 0, point, [](int) { return true; }, best);
     return best;
 }
 
 double FaceTree::solid_angle(int level, int node, const Point& point) const {
     if (node >= count_of(levels_[level])) return 0;
     const Node& own = levels_[level][node];
-    if (const double distance = norm(own.centre - point); distance > 1.5 * norm(own.box.size()))
+    if (const double distance = norm(own.centre - point); distance > norm(own.box.size()))
         return dot(own.facing, own.centre - point) / (distance * distance * distance);
     if (level > 0) return solid_angle(level - 1, 2 * node, point) + solid_angle(level - 1, 2 * node + 1, point);
     // Van Oosterom and Strackee 1983.
@@ -100,6 +101,7 @@ double FaceTree::solid_angle(int level, int node, const Point& point) const {
 }
 
 double FaceTree::winding_number(const Point& point) const {
+    if (distance_to(levels_.back()[0].box, point) > 0) return 0;
     return solid_angle(count_of(levels_) - 1, 0, point) / (4 * std::numbers::pi);
 }
 

@@ -24,7 +24,8 @@ RestSheet::RestSheet(const CleanMesh& sheet, const std::vector<Triangle>& given,
         Triangle& triangle = triangles.emplace_back();
         for (int k = 0; k < 3; ++k) {
             const auto [x, y, z] = corners[k];
-            const auto [entry, added] = known.try_emplace({sheet.triangles[face][k], material, x, y, z}, count_of(points));
+            const auto [entry, added] =
+                known.try_emplace({sheet.triangles[face][k], material, x, y, z}, count_of(points));
             triangle[k] = entry->second;
             if (!added) continue;
             points.push_back(corners[k]);

@@ -9,9 +9,9 @@ namespace supple {
 
 /// What the artist says of a sheet's rest state, in the order of their own mesh. Any list may be empty.
 struct SheetDesign {
-    std::vector<Point> points;                  // Otherwise the sheet rests as it starts
-    std::vector<std::array<Point, 3>> pattern;  // Each triangle's corners, laid flat in the XY plane
-    std::vector<int> fabric_of;                 // Each triangle
+    std::vector<Point> points;                   // Otherwise the sheet rests as it starts
+    std::vector<std::array<Point, 3>> pattern;   // Each triangle's corners, laid flat in the XY plane
+    std::vector<int> fabric_of;                  // Each triangle
     std::vector<std::pair<Edge, double>> folds;  // rad; positive is a ridge, seen from the normals' side
 };
 
@@ -21,7 +21,9 @@ struct RestSheet : Mesh {
     RestSheet(const CleanMesh& sheet, const std::vector<Triangle>& given, const SheetDesign& design);
 
     /// A triangle's corners in the sheet.
-    [[nodiscard]] Triangle joined(const Triangle& face) const { return {vertex[face[0]], vertex[face[1]], vertex[face[2]]}; }
+    [[nodiscard]] Triangle joined(const Triangle& face) const {
+        return {vertex[face[0]], vertex[face[1]], vertex[face[2]]};
+    }
     [[nodiscard]] std::vector<Triangle> joined_triangles() const;
     /// The triangles of one fabric.
     [[nodiscard]] std::vector<int> faces_of(int wanted) const;

@@ -33,7 +33,8 @@ std::unique_ptr<Term> make_membrane(const std::shared_ptr<SheetElements>& elemen
 }
 
 /// Sets the mass of each node and the resistance of each vertex.
-NodeRange add_nodes(Model& model, const SurfacePart& part, const Mesh& mesh, const RestSheet& rest, const Cloth& cloth) {
+NodeRange add_nodes(Model& model, const SurfacePart& part, const Mesh& mesh, const RestSheet& rest,
+                    const Cloth& cloth) {
     const double usual_area = part.median_edge * part.median_edge;
     std::vector<double> masses(mesh.points.size());
     std::vector<int> fabric_at(mesh.points.size());
@@ -47,7 +48,8 @@ NodeRange add_nodes(Model& model, const SurfacePart& part, const Mesh& mesh, con
         masses[i] = max(masses[i], 1e-4 * usual_area * fabric.density);
         // A stiff plate resists a point load over a time t by 8 sqrt(B rho) / t, whatever its mesh. This much of that
         // makes the contact penalty a match for it.
-        model.surface.stiffness[part.first_vertex + i] = static_cast<float>(100 * std::sqrt(fabric.bend * fabric.density));
+        model.surface.stiffness[part.first_vertex + i] =
+            static_cast<float>(100 * std::sqrt(fabric.bend * fabric.density));
         // A vertex among tiny triangles brings its neighbours along when it is pushed.
         model.surface.mass[part.first_vertex + i] = static_cast<float>(max(masses[i], fabric.density * usual_area / 4));
     }
@@ -68,8 +70,10 @@ void add_fabric(Model& model, const RestSheet& rest, const Cloth& cloth, int ind
     if (elements->all.empty()) return;
     terms.push_back(make_membrane(elements, fabric, part.median_edge));
     if (fabric.strain_limit > 0) {
-        auto limit = std::make_unique<StrainLimit>(elements, fabric.strain_limit, fabric.youngs_modulus, fabric.density);
-        model.limited_sheets.push_back({limit.get(), count_of(model.surface.parts) - 1, part.first_vertex - range.first});
+        auto limit =
+            std::make_unique<StrainLimit>(elements, fabric.strain_limit, fabric.youngs_modulus, fabric.density);
+        model.limited_sheets.push_back(
+            {limit.get(), count_of(model.surface.parts) - 1, part.first_vertex - range.first});
         terms.push_back(std::move(limit));
     }
     if (fabric.bend > 0) {
@@ -80,8 +84,8 @@ void add_fabric(Model& model, const RestSheet& rest, const Cloth& cloth, int ind
 
 }  // namespace
 
-void add_cloth(Model& model, const Mesh& mesh, const RestSheet& rest, const Cloth& cloth, const ContactSettings& contact,
-               const Environment& environment) {
+void add_cloth(Model& model, const Mesh& mesh, const RestSheet& rest, const Cloth& cloth,
+               const ContactSettings& contact, const Environment& environment) {
     const double shrink = std::ranges::min(cloth.fabrics, {}, &ClothSettings::shrink).shrink;
     const SurfacePart& part = model.surface.append(mesh, PartKind::kCloth, contact, min(shrink, 1.0));
     const NodeRange range = add_nodes(model, part, mesh, rest, cloth);

@@ -24,13 +24,13 @@ struct ClothSettings {
 
 struct Cloth {
     std::vector<ClothSettings> fabrics;
-    double pressure;             // Pa
-    Mat3<double> axes;           // Its columns orient the weave, unless the rest shape is a pattern.
+    double pressure;            // Pa
+    Mat3<double> axes;          // Its columns orient the weave, unless the rest shape is a pattern.
     std::vector<bool> clamped;  // The vertices that are pinned at the start
 };
 
 /// `mesh` is clean, and is where the sheet starts.
-void add_cloth(Model& model, const Mesh& mesh, const RestSheet& rest, const Cloth& cloth, const ContactSettings& contact,
-               const Environment& environment);
+void add_cloth(Model& model, const Mesh& mesh, const RestSheet& rest, const Cloth& cloth,
+               const ContactSettings& contact, const Environment& environment);
 
 }  // namespace supple

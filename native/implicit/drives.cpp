@@ -13,6 +13,14 @@ namespace {
 constexpr float kStiffPin = 1000;  // Resistances, which leave a hundredth of one element's stretch
 constexpr double kLeashSpeed = 2;  // m/s
 
+/// Most of the lag is kept, so that a dent heals without kicking the cloth.
+Float4 wanted_lag(const Drive& drive, double seconds) {
+    constexpr double kPerSecond = 6, kSpeed = 0.25;             // 1/s, m/s
+    const double healed = norm(drive.move) + seconds * kSpeed;  // A fast limb leaves its pinch as fast.
+    const auto kept = static_cast<float>(max(0.0, 1 - seconds * kPerSecond - healed / (norm(drive.lag) + 1e-30)));
+    return drive.healing * kept * drive.lag + (1 - drive.healing) * drive.wanted_lag;
+}
+
 }  // namespace
 
 Drives::Drives(std::vector<Animation> animations, const Model& model)
@@ -20,17 +28,14 @@ Drives::Drives(std::vector<Animation> animations, const Model& model)
       goal_(model.surface.rest),
       last_goal_(goal_),
       weight_(goal_.size()),
-      lag_(goal_.size()),
+      unpinched_steps_(goal_.size()),
+      stir_(goal_.size()),
       released_index_(goal_.size(), -1),
       pinned_(model.surface.parts.size()),
       was_pinned_(pinned_) {}
 
-/// Most of the lag is kept, so that a dent heals without kicking the cloth.
-Float4 Drives::wanted_move(int vertex, const Surface& surface, double seconds) const {
-    constexpr double kPerSecond = 6, kSpeed = 0.25;  // 1/s, m/s
-    const Float4 lag = lag_[vertex];
-    const double kept = max(0.0, 1 - seconds * (kPerSecond + kSpeed / (norm(lag) + 1e-30)));
-    return narrow(goal_[vertex] - surface.start[vertex]) + static_cast<float>(kept) * lag;
+Float4 Drives::move_to(Float4 lag, int vertex, const Surface& surface) const {
+    return narrow(goal_[vertex] - surface.start[vertex]) + lag;
 }
 
 bool Drives::sample(const Animation& animation, const SurfacePart& part, double time, std::vector<Point>& points,
@@ -58,6 +63,10 @@ void Drives::carry(Model& model, const Animation& animation, const Step& step) {
 bool Drives::begin_step(Model& model, const Step& step) {
     Surface& surface = model.surface;
     for (const int vertex : std::exchange(released_, {})) released_index_[vertex] = -1;
+    last_released_.clear();
+    for (int vertex = 0; vertex < surface.size(); ++vertex) {
+        if (surface.drive[vertex].yielding > 0) last_released_.push_back(vertex);
+    }
     for (const Animation& animation : animations_) {
         const SurfacePart& part = surface.parts[animation.part];
         const auto weights = std::span(weight_).subspan(part.first_vertex, part.end_vertex - part.first_vertex);
@@ -75,12 +84,20 @@ bool Drives::begin_step(Model& model, const Step& step) {
         std::ranges::fill(weight_, 1);
     }
 
+    const auto same = [](const Point& a, const Point& b) { return norm(a - b) < 1e-6; };
+    holds_a_pinch_ = std::ranges::any_of(last_released_, [&](int vertex) { return surface.drive[vertex].has_set(); }) &&
+                     weight_ == last_weight_ && std::ranges::equal(goal_, last_goal_, same);
+
     std::atomic<bool> changed = false;
     parallel_each(0, surface.size(), [&](int vertex) {
         const auto held = static_cast<std::uint8_t>(weight_[vertex] >= kFullPin);
         if (std::exchange(surface.held[vertex], held) != held) changed = true;
+        if (held == 0) return;
+        Drive& drive = surface.drive[vertex];
+        drive.move = narrow(goal_[vertex] - last_goal_[vertex]);
+        drive.wanted_lag = wanted_lag(drive, step.seconds);
         // In a lasting pinch it is the spring that tries to heal. Starting from its goal would shake the cloth.
-        if (held != 0) surface.move[vertex] = wanted_move(vertex, surface, surface.yielding[vertex] > 0 ? 0 : step.seconds);
+        surface.move[vertex] = move_to(drive.yielding > 0 ? drive.lag : drive.wanted_lag, vertex, surface);
     });
     for (const Animation& animation : animations_) {
         if (surface.parts[animation.part].kind == PartKind::kCollider) continue;
@@ -117,37 +134,107 @@ void Drives::add_leashes(Model& model, const Animation& animation, const Step& s
         const Float4 goal = narrow(goal_[vertex] - surface.start[vertex]);
         const double foreseen = norm(goal - model.nodes.carry[node] - model.nodes.last_move[node]);
         if (surface.held[vertex] != 0 || foreseen < animation.leash[i] / 2) continue;
-        Spring& spring = model.springs.emplace_back(Spring::on(vertex, goal, kStiffPin * surface.resistance(vertex, step.effective())));
+        Spring& spring = model.springs.emplace_back(
+            Spring::on(vertex, goal, kStiffPin * surface.resistance(vertex, step.effective())));
         // A vertex that is far beyond its leash is drawn in at a bounded force.
         const double present = norm(surface.start[vertex] - last_goal_[vertex]);
         spring.slack = static_cast<float>(max(animation.leash[i], present - kLeashSpeed * step.seconds));
     }
 }
 
+void Drives::release(int vertex, float stiffness, Model& model) {
+    released_index_[vertex] = count_of(released_);
+    released_.push_back(vertex);
+    model.springs.push_back(
+        Spring::on(vertex, move_to(model.surface.drive[vertex].wanted_lag, vertex, model.surface), stiffness));
+}
+
+/// A pinch only comes to rest if its springs stay as they are while single contacts come and go.
 void Drives::release_pinched(Contacts& contacts, Model& model, const Step& step, bool stuck) {
+    constexpr int kGrace = 3, kMostUnpinched = 12;  // Steps
+    constexpr float kStiffening = 1.5F;
     const Surface& surface = model.surface;
-    for (const auto [vertex, stiffness] : find_pinches(contacts, surface, step.effective(), stuck)) {
-        if (released_index_[vertex] >= 0) continue;
-        released_index_[vertex] = count_of(released_);
-        released_.push_back(vertex);
-        // A stiffness that followed every contact's coming and going would keep the pinch from settling.
-        const float last = surface.yielding[vertex],
-                    steady = last > 0 ? std::clamp(last, stiffness / 4, 4 * stiffness) : stiffness;
-        model.springs.push_back(Spring::on(vertex, wanted_move(vertex, surface, step.seconds), steady));
+    for (const auto [vertex, stiffness, urgent, stir] : find_pinches(contacts, surface, step.effective(), stuck)) {
+        unpinched_steps_[vertex] = 0;
+        stir_[vertex] = stir;
+        if (const int index = released_index_[vertex]; index >= 0) {
+            float& present = std::span(model.springs).last(released_.size())[index].stiffness;
+            if (urgent) present = std::clamp(4 * stiffness, present / 4, present);
+            continue;
+        }
+        const float last = surface.drive[vertex].yielding;
+        release(vertex, last > 0 ? std::clamp(last, stiffness / 4, urgent ? 4 * stiffness : 1e30F) : stiffness, model);
+    }
+    // What has lost its other side stiffens until it heals, or meets that side again.
+    for (const int vertex : std::exchange(last_released_, {})) {
+        const Drive& drive = surface.drive[vertex];
+        const bool healed = drive.healing > 0.5F && norm(drive.lag) < 0.01 * surface.part_of(vertex).contact.radius();
+        if (released_index_[vertex] >= 0 || healed) continue;
+        // It stays as soft until it is healing at full speed.
+        const int steps = unpinched_steps_[vertex] = drive.healing < 1 ? 1 : unpinched_steps_[vertex] + 1;
+        if (steps <= kMostUnpinched) release(vertex, (steps > kGrace ? kStiffening : 1.F) * drive.yielding, model);
+    }
+}
+
+/// Healing is what feeds jitter, and is only needed as fast as the pinch changes. So a whole dent stops healing while
+/// any of it is pinched, and the two sides of that stand still.
+void Drives::pace_healing(Surface& surface) const {
+    constexpr float kFading = 0.93F, kWaking = 1.3F, kPerStir = 4;
+    DisjointSets dents(count_of(released_));
+    for (int i = 0; i < count_of(released_); ++i) {
+        for (const int other : surface.neighbours[released_[i]]) {
+            if (released_index_[other] >= 0) dents.join(i, released_index_[other]);
+        }
+    }
+    std::vector<float> stirs(released_.size(), -1), paces(released_.size(), 1);
+    for (int i = 0; i < count_of(released_); ++i) {
+        const int dent = dents.find(i), vertex = released_[i];
+        if (unpinched_steps_[vertex] == 0) stirs[dent] = std::max(stirs[dent], stir_[vertex]);
+        paces[dent] = std::min(paces[dent], surface.drive[vertex].healing);
+    }
+    for (int i = 0; i < count_of(released_); ++i) {
+        const float stir = stirs[dents.find(i)], last = paces[dents.find(i)];
+        const float pace = stir >= 0 ? std::max(kFading * last, kPerStir * stir) : kWaking * last + 0.001F;
+        surface.drive[released_[i]].healing = std::min(pace, 1.F);
     }
 }
 
 void Drives::end_step(Model& model) {
     Surface& surface = model.surface;
+    pace_healing(surface);
+    last_weight_ = weight_;
     parallel_each(0, surface.size(), [&](int vertex) {
-        lag_[vertex] = surface.held[vertex] != 0 ? narrow(surface.start[vertex] - goal_[vertex]) : Float4{};
+        Drive& drive = surface.drive[vertex];
+        drive.lag = surface.held[vertex] != 0 ? narrow(surface.start[vertex] - goal_[vertex]) : Float4{};
+        drive.yielding = 0;
+        if (released_index_[vertex] < 0) drive.healing = 1;
         last_goal_[vertex] = goal_[vertex];
-        surface.yielding[vertex] = 0;
     });
     // Theirs are the last springs.
     for (const Spring& spring : std::span(model.springs).last(released_.size()))
-        surface.yielding[spring.vertices[0]] = spring.stiffness;
+        surface.drive[spring.vertices[0]].yielding = spring.stiffness;
     was_pinned_ = pinned_;
+}
+
+bool Drives::let_go(Surface& surface, double seconds) {
+    constexpr double kCaught = 75, kPatience = 0.5;  // Thicknesses, s
+    std::vector<int> dent;
+    for (const int vertex : released_) {
+        if (norm(surface.drive[vertex].lag) > kCaught * surface.part_of(vertex).contact.thickness)
+            dent.push_back(vertex);
+    }
+    caught_seconds_ = dent.empty() ? 0 : caught_seconds_ + seconds;
+    if (caught_seconds_ < kPatience) return false;
+    caught_seconds_ = 0;
+    while (!dent.empty()) {
+        const int vertex = dent.back();
+        dent.pop_back();
+        if (norm(surface.drive[vertex].lag) < 1e-5) continue;
+        surface.drive[vertex] = {};
+        surface.start[vertex] = goal_[vertex];
+        dent.insert(dent.end(), surface.neighbours[vertex].begin(), surface.neighbours[vertex].end());
+    }
+    return true;
 }
 
 void Drives::slacken(std::span<const int> pins) {
@@ -155,26 +242,27 @@ void Drives::slacken(std::span<const int> pins) {
     sort_unique(slack_);
 }
 
-void Drives::resume_pins(const Surface& surface) {
+void Drives::resume_pins(Surface& surface) {
     for (const int pin : std::exchange(slack_, {})) {
-        lag_[pin] = narrow(surface.start[pin] - goal_[pin]);
+        surface.drive[pin].lag = narrow(surface.start[pin] - goal_[pin]);
         if (surface.tangled[pin] != 0) continue;
         Triangle face{pin, pin, pin};
-        const auto area = [&](const Triangle& t) { return norm(cross(goal_[t[1]] - goal_[pin], goal_[t[2]] - goal_[pin])); };
+        const auto area = [&](const Triangle& t) {
+            return norm(cross(goal_[t[1]] - goal_[pin], goal_[t[2]] - goal_[pin]));
+        };
         for (const int a : surface.neighbours[pin]) {
-            for (const int b : surface.neighbours[pin]) face = area({pin, a, b}) > area(face) ? Triangle{pin, a, b} : face;
+            for (const int b : surface.neighbours[pin])
+                face = area({pin, a, b}) > area(face) ? Triangle{pin, a, b} : face;
         }
         const Mat3<double> axes = triangle_axes(goal_[pin], goal_[face[1]], goal_[face[2]]);
         offsets_.push_back({face, transposed(axes) * (surface.start[pin] - goal_[pin])});
-        lag_[pin] = Float4{};
+        surface.drive[pin].lag = Float4{};
     }
 }
 
 void Drives::jump(const SurfacePart& part, const Affine& motion) {
-    for (int vertex = part.first_vertex; vertex < part.end_vertex; ++vertex) {
+    for (int vertex = part.first_vertex; vertex < part.end_vertex; ++vertex)
         last_goal_[vertex] = goal_[vertex] = motion(goal_[vertex]);
-        lag_[vertex] = motion.turned(lag_[vertex]);
-    }
 }
 
 }  // namespace supple

@@ -41,12 +41,18 @@ public:
     /// Notes how far the held vertices now start from the animation.
     void end_step(Model& model);
 
+    /// A limb that has gone right through a garment would drag its dent for ever. After some time this puts the dent
+    /// back on the animation, and returns true: the cloth there is then tangled. `seconds` is since the last call.
+    bool let_go(Surface& surface, double seconds);
+    /// Whether a pinch has stopped healing, and nothing in the animation changes in this step.
+    [[nodiscard]] bool holds_a_pinch() const { return holds_a_pinch_; }
+
     /// While this is on, every vertex is held where it is.
     void hold_all(bool on) { holding_all_ = on; }
     /// Lets pins go until `resume_pins`.
     void slacken(std::span<const int> pins);
     /// A pin that has come clear of what it was in keeps its distance from the animation, so as not to go back in.
-    void resume_pins(const Surface& surface);
+    void resume_pins(Surface& surface);
     /// Follows a teleport of a part.
     void jump(const SurfacePart& part, const Affine& motion);
 
@@ -61,27 +67,30 @@ public:
     [[nodiscard]] const std::vector<int>& released() const { return released_; }
     /// A vertex's place among the released ones, or -1.
     [[nodiscard]] int released_index(int vertex) const { return released_index_[vertex]; }
-    /// m by which a held vertex is off the animation.
-    [[nodiscard]] float lag(int vertex) const { return norm(lag_[vertex]); }
 
 private:
-    /// The move that follows the animation and heals some of the lag.
-    [[nodiscard]] Float4 wanted_move(int vertex, const Surface& surface, double seconds) const;
+    /// The move that leaves a vertex with a lag.
+    [[nodiscard]] Float4 move_to(Float4 lag, int vertex, const Surface& surface) const;
     /// Returns false if the part has no pins.
-    bool sample(const Animation& animation, const SurfacePart& part, double time, std::vector<Point>& points, std::span<float> weights) const;
+    bool sample(const Animation& animation, const SurfacePart& part, double time, std::vector<Point>& points,
+                std::span<float> weights) const;
+    void release(int vertex, float stiffness, Model& model);
+    void pace_healing(Surface& surface) const;
     void carry(Model& model, const Animation& animation, const Step& step);
     void add_springs(Model& model, const Animation& animation, const Step& step);
     void add_leashes(Model& model, const Animation& animation, const Step& step);
 
     std::vector<Animation> animations_;
     std::vector<Point> goal_, last_goal_;
-    std::vector<float> weight_;
-    std::vector<Float4> lag_;
+    std::vector<float> weight_, last_weight_;
+    std::vector<int> unpinched_steps_;  // Of each released vertex, since something pressed from the other side
+    std::vector<float> stir_;           // Of each vertex that is pinched
     std::vector<int> slack_;
     std::vector<Offset> offsets_;
-    std::vector<int> released_, released_index_;
+    std::vector<int> released_, released_index_, last_released_;
     std::vector<bool> pinned_, was_pinned_;  // For each part: in this step and in the last
-    bool holding_all_ = false;
+    double caught_seconds_ = 0;
+    bool holding_all_ = false, holds_a_pinch_ = false;
 };
 
 }  // namespace supple

@@ -30,7 +30,7 @@ struct Model {
     Surface surface;
     std::vector<NodeRange> part_nodes;  // For each part of the surface; a collider has none
     std::vector<Spring> springs;        // Of the present step
-    double energy_rounding = 0;  // J: changes of the potential that are smaller than this are noise
+    double energy_rounding = 0;         // J: changes of the potential that are smaller than this are noise
 
     // For each vertex of the surface:
     std::vector<Embedding> embedding;  // A collider's weights are all zero

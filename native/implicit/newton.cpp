@@ -109,7 +109,8 @@ double Newton::move_along(float share, const Step& step) {
 double Newton::longest_move() const {
     return std::sqrt(parallel_max(system_.patch_count(), [&](int patch) {
         float square = 0;
-        for (int node = patch * kPatchSize; node < (patch + 1) * kPatchSize; ++node) square = std::max(square, dot(direction_[node], direction_[node]));
+        for (int node = patch * kPatchSize; node < (patch + 1) * kPatchSize; ++node)
+            square = std::max(square, dot(direction_[node], direction_[node]));
         return static_cast<double>(square);
     }));
 }
@@ -146,8 +147,9 @@ Newton::Progress Newton::iterate(const Step& step, double reach, Statistics& sta
     }
     statistics.charge(Stage::kLineSearch);
 
-    // Energy that the step should have removed and did not would come back as motion.
-    const double unremoved = reached - (acceptable - gain);
+    // Energy that the step should have removed and did not would come back as motion. The inexact solve always leaves
+    // a little of its gain, which matters for a sheet as stiff as paper.
+    const double unremoved = max(reached - (acceptable - gain), 0.005 * gain);
     return unremoved > kCalmEnergy * mass_ ? Progress::kRough : Progress::kCalm;
 }
 

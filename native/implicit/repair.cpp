@@ -32,6 +32,7 @@ Repair::Repair(Model& model, Contacts& contacts, const Drives& drives)
         queues_.push_back({{}, std::vector<bool>(sheet.limit->id_count())});
     }
     scales_.resize(queues_.size());
+    breached_.resize(queues_.size());
 }
 
 float Repair::mobility(int vertex) const {
@@ -76,15 +77,18 @@ void Repair::separate(const Contact& contact) {
 double Repair::relax(int index, int id, bool only_measure) {
     const Model::LimitedSheet& sheet = model_.limited_sheets[index];
     const Surface& surface = model_.surface;
-    const auto [nodes, du, dv, limit] = sheet.limit->element(id, scales_[index]);
+    const StrainLimit::Element element = sheet.limit->element(id, scales_[index]);
+    const auto& [nodes, du, dv, limit, too_small] = element;
     const Triangle corners{nodes[0] + sheet.node_to_vertex, nodes[1] + sheet.node_to_vertex,
                            nodes[2] + sheet.node_to_vertex};
+    // The repair would open the seams of a garment that does not fit.
+    const auto near_seam = [&](int vertex) { return surface.near_seam[vertex] != 0; };
+    if (too_small || (breached_[index] && std::ranges::any_of(corners, near_seam))) return 0;
     const auto side = [&](int from, int to) {
         return surface.start[corners[to]] - surface.start[corners[from]] +
                widen(surface.move[corners[to]] - surface.move[corners[from]]);
     };
-    const Point a = side(0, 1), b = side(0, 2);
-    const PrincipalStretches<double> stretches({du.y * a + du.z * b, dv.y * a + dv.z * b});
+    const PrincipalStretches<double> stretches = element.stretches(side(0, 1), side(0, 2));
     const double slack = sheet.limit->slack();
     if (stretches.sigma1 <= limit - kTautStretch * slack) return 0;
 
@@ -102,7 +106,9 @@ double Repair::relax(int index, int id, bool only_measure) {
             return 0;
         }
     }
-    const double excess = max(stretches.sigma1 - limit, 0.0);
+    // Where the limit has given way already, a little more is not worth another iteration.
+    const double allowance = limit > 1 + sheet.limit->limit() + kStrainTolerance ? 2 * slack : 0;
+    const double excess = max(stretches.sigma1 - limit - allowance, 0.0);
     if (only_measure) return excess;
 
     const Mat32<double> gradient = stretches.first_gradient();
@@ -146,6 +152,7 @@ void Repair::find_taut() {
         const StrainLimit& limit = *model_.limited_sheets[i].limit;
         Queue& queue = queues_[i];
         scales_[i] = limit.scale(step_);
+        breached_[i] = limit.is_breached();
         for (const int id : std::exchange(queue.ids, {})) queue.queued[id] = false;
         limit.find_taut(static_cast<float>(kTautStretch * limit.slack()), queue.ids);
         for (const int id : queue.ids) queue.queued[id] = true;
@@ -162,6 +169,15 @@ void Repair::collect_contacts() {
                 found.push_back(&contact);
         }
     });
+}
+
+void Repair::limit_stretch() {
+    constexpr int kSweeps = 60;
+    for (int vertex = 0; vertex < model_.surface.size(); ++vertex) {
+        if (norm(model_.surface.move[vertex]) > 0) shift(vertex, Float4{});
+    }
+    for (int sweep = 0; sweep < kSweeps && sweep_strain() > 0; ++sweep) {
+    }
 }
 
 Repair::Result Repair::run(Contacts::Hits hits, const Step& step, bool may_yield) {

@@ -23,6 +23,8 @@ public:
     /// `hits` is from a detection at the present candidate. Where wishes conflict the strain limit gives way first,
     /// and then, if `may_yield`, the held vertices.
     Result run(Contacts::Hits hits, const Step& step, bool may_yield);
+    /// Brings the triangles around each vertex that has a move back within their limit.
+    void limit_stretch();
 
 private:
     /// The triangles of one sheet that are to be looked at.
@@ -50,7 +52,8 @@ private:
     std::vector<const Contact*> active_;
     std::vector<Queue> queues_;
     std::vector<std::vector<int>> sheets_of_;  // Each part
-    std::vector<float> scales_;  // Of each sheet
+    std::vector<float> scales_;                // Of each sheet
+    std::vector<bool> breached_;
 };
 
 }  // namespace supple

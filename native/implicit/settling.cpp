@@ -30,7 +30,9 @@ void Stepper::fit_flesh(const Step& step) {
 
 bool Stepper::pins_lag() const {
     const std::vector<int> vertices = sequence(model_.surface.size());
-    return std::ranges::any_of(vertices, [&](int vertex) { return !model_.surface.is_collider(vertex) && drives_.lag(vertex) > 1e-5; });
+    return std::ranges::any_of(vertices, [&](int vertex) {
+        return !model_.surface.is_collider(vertex) && norm(model_.surface.drive[vertex].lag) > 1e-5;
+    });
 }
 
 std::vector<Conflict> Stepper::settle(double time, double seconds, const std::function<bool()>& should_stop) {
@@ -39,6 +41,7 @@ std::vector<Conflict> Stepper::settle(double time, double seconds, const std::fu
     Surface& surface = model_.surface;
     const Nodes moving = model_.nodes;
     const double last_seconds = last_seconds_;
+    const bool smooth = history_is_smooth_;
     should_stop_ = should_stop;
     stop_nodes();
     note_rounding();
@@ -71,8 +74,9 @@ std::vector<Conflict> Stepper::settle(double time, double seconds, const std::fu
     model_.nodes.velocity = moving.velocity;
     model_.nodes.last_velocity = moving.last_velocity;
     last_seconds_ = last_seconds;
+    history_is_smooth_ = smooth && steps == 0;
     should_stop_ = nullptr;
-    shutting_ = ties_.shut(surface, contacts_);
+    touch_up();
     return found;
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "contact/certify.hpp"
+
 namespace supple {
 namespace {
 
@@ -26,7 +28,7 @@ Stepper::Stepper(Model model, std::vector<Animation> animations, Ties ties, cons
       repair_(model_, contacts_, drives_),
       environment_(environment),
       safe_nodes_(model_.nodes.size()),
-      shutting_(model_.surface.size()) {
+      touches_(model_.surface.size()) {
     newton_.potential().end_step(model_.nodes, Step{});
 }
 
@@ -59,10 +61,18 @@ void Stepper::jump(int part, const Affine& motion) {
             (*values)[node] = motion.turned((*values)[node]);
     }
     const SurfacePart& own = model_.surface.parts[part];
-    for (int vertex = own.first_vertex; vertex < own.end_vertex; ++vertex)
+    for (int vertex = own.first_vertex; vertex < own.end_vertex; ++vertex) {
         model_.surface.start[vertex] = motion(model_.surface.start[vertex]);
+        model_.surface.drive[vertex].lag = motion.turned(model_.surface.drive[vertex].lag);
+    }
     drives_.jump(own, motion);
-    contacts_.forget(model_.surface);
+    // Pairs with something that stays behind are dropped by the next detection.
+    contacts_.total([&](Contact& contact, int) {
+        if (model_.surface.part[contact.vertices[0]] != part) return 0.0;
+        contact.normal = motion.turned(contact.normal);
+        contact.grip = motion.turned(contact.grip);
+        return 0.0;
+    });
 }
 
 Statistics Stepper::advance(double start, double seconds, int count, const std::function<bool()>& should_stop) {
@@ -74,16 +84,44 @@ Statistics Stepper::advance(double start, double seconds, int count, const std::
     newton_.forget_pattern();
     for (int i = 0; i < count; ++i) take({start + i * seconds, seconds}, kMostSplits);
     should_stop_ = nullptr;
+    if (drives_.let_go(model_.surface, count * seconds)) {
+        tangles_.search();
+        contacts_.forget(model_.surface);
+    }
     renew_tangles(false);
-    shutting_ = ties_.shut(model_.surface, contacts_);
+    touch_up();
     statistics_.charge(Stage::kOther);
     return statistics_;
+}
+
+void Stepper::touch_up() {
+    constexpr int kRounds = 4;
+    Surface& surface = model_.surface;
+    if (calm_seconds_ > 0) {  // A new search could come out differently, which would show.
+        surface.move = touches_;
+    } else if (dents_.prepare_lift(surface, drives_.goals())) {
+        for (int round = 0; round < kRounds; ++round) {
+            dents_.lift(surface);
+            repair_.limit_stretch();
+            push_layers(surface, contacts_);
+        }
+    }
+    ties_.shut(surface);
+    touches_ = take_certified_moves(model_.surface, contacts_);
 }
 
 void Stepper::renew_tangles(bool settling) {
     if (!tangles_.any()) return;
     tangles_.update(settling);
     contacts_.review(model_.surface);
+}
+
+float Stepper::calm_drag(double seconds) {
+    constexpr double kCreep = 0.06, kEaseSeconds = 0.5, kMostDrag = 300;  // m/s, s, masses
+    const auto creeps = [](Float4 velocity) { return norm(velocity) < kCreep; };
+    const bool calm = drives_.holds_a_pinch() && std::ranges::all_of(model_.nodes.velocity, creeps);
+    calm_seconds_ = calm ? min(calm_seconds_ + seconds, kEaseSeconds) : 0;
+    return static_cast<float>(kMostDrag * std::pow(calm_seconds_ / kEaseSeconds, 4));
 }
 
 void Stepper::take(Step step, int splits) {
@@ -108,7 +146,7 @@ void Stepper::take(Step step, int splits) {
     statistics_.incomplete_steps += static_cast<int>(!complete);
 }
 
-void Stepper::predict(const Step& step) {
+void Stepper::predict(Step& step) {
     Nodes& nodes = model_.nodes;
     Surface& surface = model_.surface;
     const auto onward = static_cast<float>(last_seconds_ > 0 ? step.seconds / last_seconds_ : 0);
@@ -119,6 +157,7 @@ void Stepper::predict(const Step& step) {
         dents_.forget();
         contacts_.forget(surface);
     }
+    step.drag = step.settling ? 0 : calm_drag(step.seconds);
     newton_.potential().begin_step(nodes, step);
     parallel_each(0, nodes.size(), [&](int node) {
         nodes.set_move(node, nodes.carry[node] + onward * nodes.last_move[node]);
@@ -130,7 +169,7 @@ void Stepper::predict(const Step& step) {
     model_.follow_surface();
     ties_.add_springs(model_, step);
     tangles_.add_springs(step.settling, step.effective(), model_.springs);
-    if (!getenv("NODENT")) dents_.add_springs(surface, drives_.goals(), step.effective(), model_.springs);
+    dents_.add_springs(surface, drives_.goals(), step.effective(), model_.springs);
     contacts_.begin_step(surface, step.effective(), !step.settling);
 }
 
@@ -143,7 +182,8 @@ Contacts::Hits Stepper::detect() {
 }
 
 Stepper::Outcome Stepper::solve(const Step& step, bool may_split) {
-    constexpr int kLeastIterations = 2, kMostExtra = 10, kFirmIterations = 5, kStrainIterations = 8, kMostIterations = 30;
+    constexpr int kLeastIterations = 2, kMostExtra = 10, kFirmIterations = 5, kStrainIterations = 8,
+                  kMostIterations = 30;
     constexpr double kLeftOver = 1e-3;
     Surface& surface = model_.surface;
     float fastest = 0;
@@ -164,7 +204,8 @@ Stepper::Outcome Stepper::solve(const Step& step, bool may_split) {
         const Contacts::Hits found = detect();
         if (found.exploded) return Outcome::kBlownUp;
         // Stiff things need more iterations at a hard blow. They do not count toward giving up.
-        const bool again = progress == Newton::Progress::kRough && iteration == kLeastIterations && ++extra <= kMostExtra;
+        const bool again =
+            progress == Newton::Progress::kRough && iteration == kLeastIterations && ++extra <= kMostExtra;
         iteration -= static_cast<int>(again);
         if (iteration < kLeastIterations) continue;
 
@@ -206,6 +247,7 @@ void Stepper::commit(const Step& step) {
     newton_.potential().end_step(model_.nodes, step);
     drives_.end_step(model_);
     ties_.end_step(model_, step);
+    last_step_ = step;
     last_seconds_ = step.seconds;
 }
 

@@ -24,8 +24,8 @@ public:
     Stepper(const Stepper&) = delete;
     Stepper& operator=(const Stepper&) = delete;
 
-    /// With time stopped at `time`, untangles and sews as far as that is possible, in steps of `seconds`. Velocities are
-    /// kept. Returns what was tangled.
+    /// With time stopped at `time`, untangles and sews as far as that is possible, in steps of `seconds`. Velocities
+    /// are kept. Returns what was tangled.
     std::vector<Conflict> settle(double time, double seconds, const std::function<bool()>& should_stop);
     /// Gives a part the velocity, in m/s, that a field has at each of its nodes.
     void launch(int part, const Affine& velocity, double step_seconds);
@@ -38,8 +38,10 @@ public:
     [[nodiscard]] const Drives& drives() const { return drives_; }
     [[nodiscard]] const Ties& ties() const { return ties_; }
     [[nodiscard]] const Tangles& tangles() const { return tangles_; }
-    /// Where a vertex is to be shown, which is with its seams shut.
-    [[nodiscard]] Point shown(int vertex) const { return model_.surface.start[vertex] + widen(shutting_[vertex]); }
+    [[nodiscard]] const Step& last_step() const { return last_step_; }
+    [[nodiscard]] bool is_touched_up(int vertex) const { return norm(touches_[vertex]) > 0; }
+    /// Where a vertex is to be shown, after `touch_up`.
+    [[nodiscard]] Point shown(int vertex) const { return model_.surface.start[vertex] + widen(touches_[vertex]); }
 
 private:
     enum class Outcome : std::uint8_t { kDone, kTooHard, kBlownUp };
@@ -51,11 +53,16 @@ private:
     void stop_nodes();
     [[nodiscard]] bool pins_lag() const;
 
+    /// Shuts the seams, and lifts the cloth off the last of the dents, in what is shown alone.
+    void touch_up();
     void note_rounding();
     void renew_tangles(bool settling);
     /// Splits a step that fails in two, up to `splits` times.
     void take(Step step, int splits);
-    void predict(const Step& step);
+    /// See `calm_seconds_`.
+    [[nodiscard]] float calm_drag(double seconds);
+    /// Also sets the step's drag.
+    void predict(Step& step);
     /// A step that may still be split gives up early, rather than let a limit or a held vertex give way.
     Outcome solve(const Step& step, bool may_split);
     void advance_safe_state(float share);
@@ -72,8 +79,12 @@ private:
     Newton newton_;
     Repair repair_;
     Environment environment_;
-    std::vector<Float4> safe_nodes_, shutting_;
+    std::vector<Float4> safe_nodes_, touches_;
+    Step last_step_;
     double last_seconds_ = 0;
+    /// For how long a pose has been held in a pinch, with the cloth down to a creep. The folds that the pinch left
+    /// would go on slipping for seconds, where a fabric's inner friction stops them. So a drag then brings all to rest.
+    double calm_seconds_ = 0;
     bool history_is_smooth_ = false;
     Statistics statistics_;
     std::function<bool()> should_stop_;

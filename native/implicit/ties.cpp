@@ -1,7 +1,6 @@
 #include "implicit/ties.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "math/affine.hpp"
 
@@ -59,7 +58,10 @@ void Ties::attach(const Tie& tie, double frequency, const Surface& surface) {
 void Ties::mark(Surface& surface) const {
     std::vector<Edge> mates;
     for (const Tie& stitch : stitches_) {
-        for (const int other : stitch.face) mates.insert(mates.end(), {{stitch.vertex, other}, {other, stitch.vertex}});
+        for (int k = 0; k < 3; ++k) {
+            if (stitch.shares[k] > 0)
+                mates.insert(mates.end(), {{stitch.vertex, stitch.face[k]}, {stitch.face[k], stitch.vertex}});
+        }
     }
     sort_unique(mates);
     surface.mates.fill(surface.size(), [&](auto add) {
@@ -68,16 +70,17 @@ void Ties::mark(Surface& surface) const {
     for (const auto [vertex, other] : mates) {
         surface.near_seam[vertex] = 1;
         // Where one side has more vertices than there are stitches, the others lie on the seam too.
-        if (surface.is_collider(vertex)) continue;
         for (const int neighbour : surface.neighbours[vertex]) surface.near_seam[neighbour] = 1;
     }
 
-    // Contact would fight an attachment that starts inside the gap, and has nothing to add where all around is attached.
+    // Contact would fight an attachment that starts inside the gap, and has nothing to add where all around is
+    // attached.
     std::vector<bool> firm(surface.size());
     for (const Attachment& tie : attachments_) firm[tie.vertex] = tie.frequency == 0;
     for (const Attachment& tie : attachments_) {
         const double gap = surface.part_of(tie.vertex).contact.radius() + surface.part_of(tie.face[0]).contact.radius();
-        const bool surrounded = std::ranges::all_of(surface.neighbours[tie.vertex], [&](int other) { return firm[other]; });
+        const bool surrounded =
+            std::ranges::all_of(surface.neighbours[tie.vertex], [&](int other) { return firm[other]; });
         if (firm[tie.vertex] && (surrounded || norm(tie.offset) < 0.9 * gap))
             surface.passes[tie.vertex] |= part_set(surface.part[tie.face[0]]);
     }
@@ -100,7 +103,8 @@ void Ties::add_springs(Model& model, const Step& step) {
         add(stitch, -share * gap, effort_ * kFirm * resistance(stitch, surface, step), share == 1);
     }
     for (const Attachment& tie : attachments_) {
-        const Point gap = tie.gap(surface, surface.safe), goal = axes_of(tie.face, surface, surface.move) * tie.offset - gap;
+        const Point gap = tie.gap(surface, surface.safe),
+                    goal = axes_of(tie.face, surface, surface.move) * tie.offset - gap;
         if (tie.frequency == 0) {
             add(tie, goal, kFirm * resistance(tie, surface, step), true);
             continue;
@@ -108,7 +112,8 @@ void Ties::add_springs(Model& model, const Step& step) {
         // Critically damped against the host's motion.
         const double elastic = tie.frequency * tie.frequency, viscous = 2 * tie.frequency / step.seconds;
         const Point lag = gap - axes_of(tie.face, surface, surface.safe) * tie.offset;
-        add(tie, goal + viscous / (elastic + viscous) * lag, model.pinned_mass[tie.vertex] * (elastic + viscous), false);
+        add(tie, goal + viscous / (elastic + viscous) * lag, model.pinned_mass[tie.vertex] * (elastic + viscous),
+            false);
     }
 }
 
@@ -142,28 +147,13 @@ bool Ties::is_sewing(const Surface& surface) const {
            !std::ranges::all_of(stitches_, [&](const Tie& stitch) { return is_closed(stitch, surface); });
 }
 
-std::vector<Float4> Ties::shut(Surface& surface, Contacts& contacts) const {
-    constexpr int kAttempts = 6, kSweeps = 8;
-    std::vector<Tie> closed;
-    std::ranges::copy_if(stitches_, std::back_inserter(closed), [&](const Tie& tie) { return is_closed(tie, surface); });
-    std::vector<Float4> moves(surface.size());
-    for (int attempt = 0; attempt < kAttempts && !closed.empty(); ++attempt) {
-        for (int sweep = 0; sweep <= kSweeps; ++sweep) {
-            for (const Tie& stitch : closed) project(stitch, sweep < kSweeps, surface);
+void Ties::shut(Surface& surface) const {
+    constexpr int kSweeps = 8;
+    for (int sweep = 0; sweep <= kSweeps; ++sweep) {
+        for (const Tie& stitch : stitches_) {
+            if (is_closed(stitch, surface)) project(stitch, sweep < kSweeps, surface);
         }
-        const Contacts::Hits hits = contacts.detect(surface);
-        const std::vector<Float4> tried = std::exchange(surface.move, moves);
-        if (hits.exploded) contacts.forget(surface);
-        if (hits.count == 0 && !hits.exploded) return tried;
-        std::vector<std::uint8_t> blocked(surface.size());
-        for (int list = 0; list < contacts.list_count(); ++list) {
-            for (const Contact& contact : contacts[list]) {
-                for (const int vertex : contact.vertices) blocked[vertex] |= static_cast<int>(contact.impact < 1);
-            }
-        }
-        std::erase_if(closed, [&](const Tie& tie) { return (blocked[tie.vertex] | blocked[tie.face[0]] | blocked[tie.face[1]]) != 0; });
     }
-    return moves;
 }
 
 }  // namespace supple

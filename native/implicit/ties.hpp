@@ -1,7 +1,6 @@
 /// Stitches and attachments: each holds a vertex to a point of another face or edge.
 #pragma once
 
-#include "contact/contacts.hpp"
 #include "implicit/model.hpp"
 
 namespace supple {
@@ -39,16 +38,15 @@ public:
     /// A stitch that is narrower than the cloth is thick is closed.
     [[nodiscard]] static bool is_closed(const Tie& stitch, const Surface& surface);
 
-    /// For each vertex, the move that shuts the closed stitches exactly, as far as collision detection allows it.
-    /// The surface's moves must be zero.
-    [[nodiscard]] std::vector<Float4> shut(Surface& surface, Contacts& contacts) const;
+    /// Changes the surface's moves so that they shut the closed stitches exactly.
+    void shut(Surface& surface) const;
 
 private:
     std::vector<Tie> stitches_;
     std::vector<Attachment> attachments_;
     int first_spring_ = 0;
-    double effort_ = 1;           // Of the stitches. It rises while a seam does not close.
-    double narrowest_ = 1e30;     // m: the least that the open stitches have added up to
+    double effort_ = 1;        // Of the stitches. It rises while a seam does not close.
+    double narrowest_ = 1e30;  // m: the least that the open stitches have added up to
 };
 
 }  // namespace supple

@@ -82,7 +82,8 @@ double ConjugateGradient::multiply(System& system) {
     });
 }
 
-ConjugateGradient::Result ConjugateGradient::solve(System& system, const Tolerance& tolerance, std::vector<Float4>& step) {
+ConjugateGradient::Result ConjugateGradient::solve(System& system, const Tolerance& tolerance,
+                                                   std::vector<Float4>& step) {
     constexpr int kMostIterations = 100;
     step.resize(residual_.size());
     std::ranges::fill(coarse_product_, Pack(0));

@@ -124,14 +124,16 @@ std::vector<std::string> supported_instruction_sets() {
 }
 
 void bind_reports(py::module_& module) {
-    static constexpr std::array kKinds{"UNTANGLED", "STARTS_TANGLED", "PINS_MOVED", "SEAM_OPEN", "STRAIN_LIMIT_YIELDED", "COLLIDER_YIELDED", "PINS_YIELDED",
-                                       "STEP_INCOMPLETE"};
+    static constexpr std::array kKinds{"UNTANGLED",    "STARTS_TANGLED",       "PINS_MOVED",
+                                       "SEAM_OPEN",    "STRAIN_LIMIT_YIELDED", "COLLIDER_YIELDED",
+                                       "PINS_YIELDED", "STEP_INCOMPLETE"};
     py::class_<Event>(module, "Event", py::module_local())
         .def_readonly("part", &Event::part)
         .def_property_readonly("kind",
                                [](const Event& event) { return kKinds.at(static_cast<std::size_t>(event.kind)); })
         .def_readonly("amount", &Event::amount)
-        .def_property_readonly("place", [](const Event& event) { return std::tuple(event.place.x, event.place.y, event.place.z); })
+        .def_property_readonly(
+            "place", [](const Event& event) { return std::tuple(event.place.x, event.place.y, event.place.z); })
         .def_readonly("vertex", &Event::vertex);
 
     const auto count = [](int Statistics::*member) {
@@ -186,9 +188,11 @@ void bind_parts(py::class_<World>& binding) {
 }
 
 void bind_garments(py::class_<World>& binding) {
-    const auto set_rest = [](World& world, int part, const Array<double>& points, const std::optional<Array<double>>& pattern) {
+    const auto set_rest = [](World& world, int part, const Array<double>& points,
+                             const std::optional<Array<double>>& pattern) {
         std::vector<std::array<Point, 3>> corners(pattern ? pattern->size() / 6 : 0);
-        for (int i = 0; i < 3 * count_of(corners); ++i) corners[i / 3][i % 3] = {pattern->at(i / 3, i % 3, 0), pattern->at(i / 3, i % 3, 1), 0};
+        for (int i = 0; i < 3 * count_of(corners); ++i)
+            corners[i / 3][i % 3] = {pattern->at(i / 3, i % 3, 0), pattern->at(i / 3, i % 3, 1), 0};
         world.set_rest(part, rows_of<Point>(points), std::move(corners));
     };
     const auto set_fabrics = [](World& world, int part, const py::sequence& fabrics, const Array<int>& fabric_of) {
@@ -204,7 +208,8 @@ void bind_garments(py::class_<World>& binding) {
     const auto add_stitches = [](World& world, int part, const Array<int>& vertices, int other, const Array<int>& edges,
                                  const Array<double>& shares) {
         for (int i = 0; i < vertices.size(); ++i)
-            world.design(part).stitches.push_back({vertices.at(i), other, {edges.at(i, 0), edges.at(i, 1)}, shares.at(i)});
+            world.design(part).stitches.push_back(
+                {vertices.at(i), other, {edges.at(i, 0), edges.at(i, 1)}, shares.at(i)});
     };
     binding.def("set_rest", set_rest, "part"_a, "points"_a, "pattern"_a = py::none())
         .def("set_fabrics", set_fabrics, "part"_a, "fabrics"_a, "fabric_of"_a)
@@ -215,10 +220,16 @@ void bind_garments(py::class_<World>& binding) {
 void bind_controls(py::class_<World>& binding) {
     const auto set_layer = [](World& world, int part, int layer) { world.design(part).contact.layer = layer; };
     const auto set_barrier = [](World& world, int part) { world.design(part).contact.barrier = true; };
-    const auto set_ghosts = [](World& world, int part, const Array<int>& vertices) { world.design(part).ghosts = list_of(vertices); };
-    const auto set_leash = [](World& world, int part, const Array<double>& distances) { world.design(part).leash = list_of(distances); };
-    const auto attach = [](World& world, int part, const Array<int>& vertices, const Array<double>& strengths, int other) {
-        for (int i = 0; i < vertices.size(); ++i) world.design(part).fastenings.push_back({vertices.at(i), other, strengths.at(i)});
+    const auto set_ghosts = [](World& world, int part, const Array<int>& vertices) {
+        world.design(part).ghosts = list_of(vertices);
+    };
+    const auto set_leash = [](World& world, int part, const Array<double>& distances) {
+        world.design(part).leash = list_of(distances);
+    };
+    const auto attach = [](World& world, int part, const Array<int>& vertices, const Array<double>& strengths,
+                           int other) {
+        for (int i = 0; i < vertices.size(); ++i)
+            world.design(part).fastenings.push_back({vertices.at(i), other, strengths.at(i)});
     };
     const auto set_entry = [](World& world, int part, int frame, const Array<double>& motion) {
         world.set_entry(part, frame, motion_of(motion));
@@ -235,8 +246,10 @@ void bind_frames(py::class_<World>& binding) {
     binding
         .def(
             "add_travel",
-            [](World& world, int part, int frame, const Array<double>& carried, const std::optional<Array<double>>& jump) {
-                world.add_travel(part, frame, motion_of(carried), jump ? std::optional(motion_of(*jump)) : std::nullopt);
+            [](World& world, int part, int frame, const Array<double>& carried,
+               const std::optional<Array<double>>& jump) {
+                world.add_travel(part, frame, motion_of(carried),
+                                 jump ? std::optional(motion_of(*jump)) : std::nullopt);
             },
             "part"_a, "frame"_a, "carried"_a, "jump"_a = py::none())
         .def(

@@ -13,7 +13,8 @@ namespace {
 
 /// Of the vertices that `source` lists, which are all held if `held`.
 Animation animation_of(const Part& part, int index, const std::vector<int>& source, bool held, double frame_seconds) {
-    const auto sample = [&part, source, held, frame_seconds](double seconds, std::span<Point> points, std::span<float> weights) {
+    const auto sample = [&part, source, held, frame_seconds](double seconds, std::span<Point> points,
+                                                             std::span<float> weights) {
         const double frame = seconds / frame_seconds;
         part.track.points_at(frame, source, points);
         if (held) {
@@ -27,7 +28,8 @@ Animation animation_of(const Part& part, int index, const std::vector<int>& sour
         return part.travel.carried(from / frame_seconds, to / frame_seconds);
     };
     const std::vector<double>& leash = part.design.leash;
-    return {index, part.pin_frequency, sample, carrier, held || leash.empty() ? std::vector<double>() : in_order(leash, source)};
+    return {index, part.pin_frequency, sample, carrier,
+            held || leash.empty() ? std::vector<double>() : in_order(leash, source)};
 }
 
 std::vector<bool> pinned_at_start(const Part& part) {
@@ -40,8 +42,12 @@ std::vector<bool> pinned_at_start(const Part& part) {
 
 void check_design(const Part& part) {
     const PartDesign& design = part.design;
-    const auto within = [](const auto& list) { return [&](int index) { return index >= 0 && index < count_of(list); }; };
-    const auto has_vertices = [&](const auto& fold) { return std::ranges::all_of(fold.first, within(part.given.points)); };
+    const auto within = [](const auto& list) {
+        return [&](int index) { return index >= 0 && index < count_of(list); };
+    };
+    const auto has_vertices = [&](const auto& fold) {
+        return std::ranges::all_of(fold.first, within(part.given.points));
+    };
     if ((design.leash.empty() || design.leash.size() == part.given.points.size()) &&
         (design.rest.fabric_of.empty() || design.rest.fabric_of.size() == part.given.triangles.size()) &&
         std::ranges::all_of(design.rest.fabric_of, within(design.fabrics)) &&
@@ -74,7 +80,8 @@ void Assembly::add_part(const Part& part, const Environment& environment, double
         if (const int own = part.mesh.vertex_of.at(ghost); own >= 0)
             model.surface.passes[model.surface.parts.back().first_vertex + own] = ~PartSet{0};
     }
-    animations.push_back(animation_of(part, count_of(animations), part.mesh.source, part.kind == PartKind::kCollider, frame_seconds));
+    animations.push_back(
+        animation_of(part, count_of(animations), part.mesh.source, part.kind == PartKind::kCollider, frame_seconds));
 }
 
 void Assembly::add_stitches(const std::deque<Part>& parts, double frame_seconds) {
@@ -101,7 +108,8 @@ void Assembly::add_stitches(const std::deque<Part>& parts, double frame_seconds)
     const Surface& surface = model.surface;
     const auto place = [&](int part, int vertex) {
         if (const int own = parts[part].mesh.vertex_of[vertex]; own >= 0) return surface.parts[part].first_vertex + own;
-        return first_anchor[part] + static_cast<int>(std::ranges::lower_bound(anchors[part], vertex) - anchors[part].begin());
+        return first_anchor[part] +
+               static_cast<int>(std::ranges::lower_bound(anchors[part], vertex) - anchors[part].begin());
     };
     for (int part = 0; part < count_of(parts); ++part) {
         for (const auto& [vertex, other, edge, share] : parts[part].design.stitches) {
@@ -121,13 +129,16 @@ void Assembly::add_fastenings(const std::deque<Part>& parts) {
             if (own < 0 || !(strength > 0) || surface.is_collider(vertex)) continue;
             if (!hosts.contains(other)) hosts.emplace(other, Mesh(parts.at(other).mesh));
             const FaceTree& host = hosts.at(other);
-            const auto has_area = [&](int face) { return norm(host.mesh().area_vector(host.mesh().triangles[face])) > 0; };
+            const auto has_area = [&](int face) {
+                return norm(host.mesh().area_vector(host.mesh().triangles[face])) > 0;
+            };
             const FaceTree::Nearest near = host.nearest(surface.start[vertex], has_area);
             if (near.face < 0) continue;
             Triangle face = host.mesh().triangles[near.face];
             for (int& corner : face) corner += surface.parts[other].first_vertex;
             const double frequency = 2 * std::numbers::pi * parts[part].pin_frequency;
-            ties.attach({vertex, face, near.shares}, strength >= kFullPin ? 0 : frequency * sqrt(strength / (1 - strength)), surface);
+            ties.attach({vertex, face, near.shares},
+                        strength >= kFullPin ? 0 : frequency * sqrt(strength / (1 - strength)), surface);
         }
     }
 }

@@ -20,7 +20,8 @@ std::vector<Event> gathered(std::vector<Event> events, double radius) {
         for (Event& other : places) {
             if (other.part != event.part || other.kind != event.kind) continue;
             ++count;
-            if (nearest == nullptr || norm(other.place - event.place) < norm(nearest->place - event.place)) nearest = &other;
+            if (nearest == nullptr || norm(other.place - event.place) < norm(nearest->place - event.place))
+                nearest = &other;
         }
         if (nearest == nullptr || (count < kMostPlaces && norm(nearest->place - event.place) > radius)) {
             places.push_back(event);
@@ -47,13 +48,36 @@ Event at_vertex(const Surface& surface, int vertex, Event::Kind kind, double amo
 }
 
 /// One for each simulated part in each crossing.
-void add_crossings(std::span<const Conflict> conflicts, Event::Kind kind, const Surface& surface, std::vector<Event>& events) {
+void add_crossings(std::span<const Conflict> conflicts, Event::Kind kind, const Surface& surface,
+                   std::vector<Event>& events) {
     for (const Conflict& conflict : conflicts) {
         if (!conflict.is_crossing()) continue;
         const int a = conflict.side(0)[0], b = conflict.side(1)[0];
         if (!surface.is_collider(a)) events.push_back({surface.part[a], kind, 1, conflict.place, a});
         if (!surface.is_collider(b) && surface.part[b] != surface.part[a])
             events.push_back({surface.part[b], kind, 1, conflict.place, b});
+    }
+}
+
+void add_breaches(const Model::LimitedSheet& sheet, const Stepper& stepper, std::vector<Event>& events) {
+    const Surface& surface = stepper.model().surface;
+    const StrainLimit& limit = *sheet.limit;
+    for (const auto [stretch, node] : limit.breaches()) {
+        if (stretch > 0)
+            events.push_back(at_vertex(surface, node + sheet.node_to_vertex, kStrainLimitYielded, stretch));
+    }
+    // What is shown may be stretched further.
+    const float scale = limit.scale(stepper.last_step());
+    for (int vertex = surface.parts[sheet.part].first_vertex; vertex < surface.parts[sheet.part].end_vertex; ++vertex) {
+        if (!stepper.is_touched_up(vertex)) continue;
+        double worst = 0;
+        for (const int id : limit.elements_at(vertex - sheet.node_to_vertex)) {
+            const StrainLimit::Element element = limit.element(id, scale);
+            const auto corner = [&](int k) { return stepper.shown(element.nodes[k] + sheet.node_to_vertex); };
+            worst = max(worst, element.stretches(corner(1) - corner(0), corner(2) - corner(0)).sigma1 - 1);
+        }
+        if (worst > limit.limit() + kStrainTolerance)
+            events.push_back(at_vertex(surface, vertex, kStrainLimitYielded, worst));
     }
 }
 
@@ -70,14 +94,10 @@ std::vector<Event> find_events(const Stepper& stepper) {
         const int vertex = surface.is_collider(stitch.vertex) ? stitch.face[0] : stitch.vertex;
         events.push_back(at_vertex(surface, vertex, kSeamOpen, norm(stitch.gap(surface, surface.safe))));
     }
-    for (const Model::LimitedSheet& sheet : model.limited_sheets) {
-        for (const auto [stretch, node] : sheet.limit->breaches()) {
-            if (stretch > 0) events.push_back(at_vertex(surface, node + sheet.node_to_vertex, kStrainLimitYielded, stretch));
-        }
-    }
+    for (const Model::LimitedSheet& sheet : model.limited_sheets) add_breaches(sheet, stepper, events);
     for (int vertex = 0; vertex < surface.size(); ++vertex) {
         const bool collider = surface.is_collider(vertex);
-        const double lag = stepper.drives().lag(vertex), radius = surface.part_of(vertex).contact.radius();
+        const double lag = norm(surface.drive[vertex].lag), radius = surface.part_of(vertex).contact.radius();
         if (collider && lag > radius && !surface.neighbours[vertex].empty())
             events.push_back(at_vertex(surface, vertex, kColliderYielded, lag - radius));
         if (!collider && lag > kPinTolerance) events.push_back(at_vertex(surface, vertex, kPinsYielded, lag));

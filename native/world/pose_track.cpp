@@ -44,7 +44,8 @@ Point PoseTrack::velocity(int pose, int vertex, bool leaving) const {
         const Pose &a = poses_[first], &b = poses_[first + 1];
         return (b.points[vertex] - a.points[vertex]) / (b.frame - a.frame);
     };
-    if (pose == 0 || pose + 1 == count_of(poses_) || poses_[pose].frame == corner_) return chord(leaving ? pose : pose - 1);
+    if (pose == 0 || pose + 1 == count_of(poses_) || poses_[pose].frame == corner_)
+        return chord(leaving ? pose : pose - 1);
     const Point before = chord(pose - 1), after = chord(pose), mean = 0.5 * (before + after);
     // Fritsch and Carlson's bound for a monotone cubic, on the speed, so that it does not depend on the axes.
     const double most = 9 * min(dot(before, before), dot(after, after));
@@ -60,8 +61,9 @@ void PoseTrack::points_at(double frame, std::span<const int> source, std::span<P
         const Point change = to.points[vertex] - from.points[vertex];
         points[i] = from.points[vertex];
         if (dot(change, change) == 0) return;
-        points[i] += t * t * (3 - 2 * t) * change +
-                     frames * t * (1 - t) * ((1 - t) * velocity(span.from, vertex, true) - t * velocity(span.to, vertex, false));
+        points[i] +=
+            t * t * (3 - 2 * t) * change +
+            frames * t * (1 - t) * ((1 - t) * velocity(span.from, vertex, true) - t * velocity(span.to, vertex, false));
     });
 }
 

@@ -8,7 +8,8 @@ namespace supple {
 
 Travel::Travel(const Point& centre) {
     constexpr double kAxis = 0.1;  // m
-    carrier_.add({0, {centre, centre + Point{kAxis, 0, 0}, centre + Point{0, kAxis, 0}, centre + Point{0, 0, kAxis}}, {}});
+    carrier_.add(
+        {0, {centre, centre + Point{kAxis, 0, 0}, centre + Point{0, kAxis, 0}, centre + Point{0, 0, kAxis}}, {}});
 }
 
 void Travel::add(int frame, const Affine& carried, const std::optional<Affine>& jump) {

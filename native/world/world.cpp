@@ -91,7 +91,8 @@ PartDesign& World::design(int index) {
 void World::set_rest(int index, std::vector<Point> points, std::vector<std::array<Point, 3>> pattern) {
     SheetDesign& rest = design(index).rest;
     Part& part = parts_[index];
-    if (points.size() != part.given.points.size() || (!pattern.empty() && pattern.size() != part.given.triangles.size()))
+    if (points.size() != part.given.points.size() ||
+        (!pattern.empty() && pattern.size() != part.given.triangles.size()))
         throw std::invalid_argument("has a rest shape with another vertex count. Choose one that matches the mesh.");
     check_finite(points);
     for (const auto& corners : pattern) check_finite(corners);

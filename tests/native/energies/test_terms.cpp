@@ -2,7 +2,7 @@
 #include "implicit/cloth.hpp"
 #include "implicit/flesh.hpp"
 #include "support/catch.hpp"
-#include "support/shapes.hpp"
+#include "support/scene.hpp"
 
 namespace supple::testing {
 namespace {
@@ -63,9 +63,7 @@ const Environment kEmpty{{}, 0};
 
 Probe cloth_probe(const Mesh& mesh, const ClothSettings& cloth) {
     Model model;
-    const std::vector<int> same = sequence(count_of(mesh.points));
-    const RestSheet rest({mesh, same, same, sequence(count_of(mesh.triangles))}, mesh.triangles, {});
-    add_cloth(model, mesh, rest, {{cloth}, 0, Mat3<double>::diagonal(1), std::vector<bool>(same.size())}, {}, kEmpty);
+    add_plain_cloth(model, mesh, cloth, kEmpty);
     return Probe(std::move(model));
 }
 

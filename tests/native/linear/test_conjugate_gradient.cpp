@@ -3,7 +3,7 @@
 #include "implicit/cloth.hpp"
 #include "linear/conjugate_gradient.hpp"
 #include "support/catch.hpp"
-#include "support/shapes.hpp"
+#include "support/scene.hpp"
 
 namespace supple::testing {
 
@@ -11,7 +11,7 @@ TEST_CASE("Conjugate gradients recover a known step through links and held nodes
     const Mesh mesh = clean(ball(0.2, 12), Welding::kNone, kPatchSize);
     const int count = count_of(mesh.points);
     Model model;
-    add_cloth(model, mesh, Mat3<double>::diagonal(1), std::vector<bool>(count), {}, {}, {});
+    add_plain_cloth(model, mesh, {}, {});
     System system;
     Potential potential(std::move(model.bodies), model.nodes.size(), system);
     const Step step{0, 1.0 / 120, false};

@@ -12,6 +12,13 @@ WorldSettings on_one_thread_by_default(WorldSettings settings) {
 
 }  // namespace
 
+void add_plain_cloth(Model& model, const Mesh& mesh, const ClothSettings& cloth, const Environment& environment) {
+    const std::vector<int> same = sequence(count_of(mesh.points));
+    const RestSheet rest({mesh, same, same, sequence(count_of(mesh.triangles))}, mesh.triangles, {});
+    add_cloth(model, mesh, rest, {{cloth}, 0, Mat3<double>::diagonal(1), std::vector<bool>(same.size())}, {},
+              environment);
+}
+
 Scene::Scene(WorldSettings settings)
     : frame_seconds_(settings.frame_seconds), world_(on_one_thread_by_default(settings)) {}
 

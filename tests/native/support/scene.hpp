@@ -25,6 +25,9 @@ inline constexpr double kGravity = 9.81;
 inline const WorldSettings kVacuum{.environment = {.air_density = 0}};
 inline const WorldSettings kWeightless{.environment = {.gravity = {}}};
 
+/// To a model, with the mesh as it is, for tests of the terms alone.
+void add_plain_cloth(Model& model, const Mesh& mesh, const ClothSettings& cloth, const Environment& environment);
+
 class Scene {
 public:
     explicit Scene(WorldSettings settings = {});

@@ -34,7 +34,11 @@ TEST_CASE("Cloth falls freely in a vacuum, at any frame rate") {
 TEST_CASE("A sheet as stiff as a board or as paper falls as fast, and lands") {
     const ClothSettings cloth = GENERATE(ClothSettings{.bend = 10}, ClothSettings{.youngs_modulus = 1e6, .bend = 1e-3});
     Scene scene(kVacuum);
-    scene.cloth(mapped(square(0.2, 20, 0), [](const Point& p) { return turned(p, {1, 2, 0}, 0.3) + Point{0, 0, 0.4}; }), cloth);
+    scene.cloth(mapped(square(0.2, 20, 0),
+                       [](const Point& p) {
+                           return turned(p, {1, 2, 0}, 0.3) + Point{0, 0, 0.4};
+                       }),
+                cloth);
     scene.floor();
     scene.run(6);
     CHECK(scene.mean_move(0, everywhere).z == Approx(-kGravity / 32).epsilon(0.005));

@@ -69,7 +69,11 @@ TEST_CASE("A sheet that slaps a floor does not bounce, whenever in a step it lan
 TEST_CASE("Flesh that collides keeps its momentum") {
     Scene scene(kWeightless);
     scene.flesh(ball(0.1, 6), {.element_size = 0.04},
-                {.pins = [](const Point&, double t) { return t < 0.2; }, .motion = [](const Point& p, double t) { return p + Point{t, 0, 0}; }});
+                {.pins = [](const Point&, double t) { return t < 0.2; },
+                 .motion =
+                     [](const Point& p, double t) {
+                         return p + Point{t, 0, 0};
+                     }});
     scene.flesh(ball(0.1, 6, {0.7, 0, 0}), {.element_size = 0.04});
     const auto total_speed = [&] {
         const double before = centre(scene.points(0)).x + centre(scene.points(1)).x;
@@ -162,6 +166,50 @@ TEST_CASE("Colliders that pinch a sheet give way, say so, and let it go on its o
     CHECK(largest_distance(scene.points(0), mesh.points) < 0.03);
     CHECK(scene.reported(Event::Kind::kColliderYielded) > 0.005);
     CHECK(scene.reported(Event::Kind::kStepIncomplete) == 0);
+}
+
+TEST_CASE("Cloth that is sat on comes to rest") {
+    Scene scene;
+    scene.cloth(mapped(square(0.6, 24, 0.02), [](const Point& p) {
+        return p + Point{0, 0, 0.01 * std::sin(30 * p.x)};
+    }));
+    scene.collider(moved(box({0.4, 0.4, 0.1}, {6, 6, 1}), {-0.2, -0.2, -0.1}));
+    scene.collider(ball(0.15, 8, {0, 0, 0.25}), {.motion = [](const Point& p, double t) {
+                       return p - Point{0, 0, 0.12 * ease(2 * t)};
+                   }});
+    scene.run(60);
+    for (int frame = 0; frame < 12; ++frame) REQUIRE(scene.top_speed(0) < 24 * 2e-4);
+    CHECK(scene.reported(Event::Kind::kColliderYielded) > 0.005);
+}
+
+TEST_CASE("Beside a pinch, cloth stays out of a collider whose faces are far larger than the pinch") {
+    const Mesh mesh = mapped(square(0.4, 32, 0), [](const Point& p) { return Point{0, p.x, p.y}; });
+    Scene scene;
+    scene.cloth(mesh, {}, {.pins = [](const Point& p, double) { return p.z == 0.2; }});
+    scene.collider(moved(box({0.2, 0.3, 0.3}, {1, 2, 2}), {0.003, -0.15, -0.15}));
+    scene.collider(ball(0.08, 1, {-0.12, 0, 0}), {.motion = [](const Point& p, double t) {
+                       return p + Point{0.06 * ease(3 * t), 0, 0};
+                   }});
+    scene.run(16);
+    CHECK(scene.reported(Event::Kind::kColliderYielded) > 0.002);
+    const std::vector<Point> points = scene.points(0);
+    for (const Point& point : points) {
+        if (max(abs(point.y), abs(point.z)) < 0.15 && std::hypot(point.y, point.z) > 0.08) REQUIRE(point.x < 0.003);
+    }
+}
+
+TEST_CASE("A collider that goes right through pinned cloth is let go, and the cloth comes to rest behind it") {
+    const Mesh mesh = square(0.12, 4, 0);
+    Scene scene;
+    scene.cloth(mesh, {}, {.pins = [](const Point& p, double) { return max(abs(p.x), abs(p.y)) > 0.029; }});
+    scene.collider(ball(0.03, 3, {0, 0, 0.06}), {.motion = [](const Point& p, double t) {
+                       return p - Point{0, 0, 0.6 * ease(t)};
+                   }});
+    scene.run(48);
+    scene.events.clear();
+    scene.run(1);
+    CHECK(scene.events.empty());
+    CHECK(largest_distance(scene.points(0), mesh.points) < 0.003);
 }
 
 TEST_CASE("The thread count does not change a single bit") {

@@ -6,7 +6,9 @@ namespace {
 
 double everywhere(const Point& /*rest*/, double /*seconds*/) { return 1; }
 double top_row(const Point& p, double /*seconds*/) { return static_cast<double>(p.z == 0); }
-Mesh flag() { return mapped(sheet(0.4, 0.4, 10, 10), [](const Point& p) { return Point{0, p.y, -p.x}; }); }
+Mesh flag() {
+    return mapped(sheet(0.4, 0.4, 10, 10), [](const Point& p) { return Point{0, p.y, -p.x}; });
+}
 Affine shifted(const Point& by) { return {.shift = by}; }
 
 Affine about_z(double angle) {
@@ -55,7 +57,8 @@ TEST_CASE("A leash stops a falling sheet at its length") {
 TEST_CASE("An attached button keeps its place on a swinging sheet, and turns with it") {
     const Mesh button = mapped(square(0.015, 2, 0), [](const Point& p) { return Point{0.004, 0.22 + p.x, p.y - 0.3}; });
     Scene scene;
-    scene.cloth(flag(), {.bend = 1e-3}, {.pins = top_row, .motion = [](const Point& p, double t) { return about_z(6 * t * t)(p); }});
+    scene.cloth(flag(), {.bend = 1e-3},
+                {.pins = top_row, .motion = [](const Point& p, double t) { return about_z(6 * t * t)(p); }});
     scene.cloth(button);
     for (int vertex = 0; vertex < 9; ++vertex) scene.world().design(1).fastenings.push_back({vertex, 0});
     for (int frame = 0; frame < 18; ++frame) {
@@ -77,7 +80,10 @@ TEST_CASE("Motion that a part is carried along by, or teleported by, does not re
     Scene scene;
     scene.cloth(flag(), {}, {.pins = top_row, .motion = [&](const Point& p, double t) { return root(24 * t)(p); }});
     for (int frame = 1; frame < 20; ++frame) {
-        if (!teleport) scene.before_frame[frame] = [&, frame] { scene.world().add_travel(0, frame, root(frame) * inverse(root(frame - 1)), {}); };
+        if (!teleport)
+            scene.before_frame[frame] = [&, frame] {
+                scene.world().add_travel(0, frame, root(frame) * inverse(root(frame - 1)), {});
+            };
     }
     if (teleport) scene.before_frame[6] = [&] { scene.world().add_travel(0, 6, {}, root(6)); };
     for (int frame = 1; frame < 18; ++frame) {
@@ -89,7 +95,9 @@ TEST_CASE("Motion that a part is carried along by, or teleported by, does not re
 TEST_CASE("After a pre-roll on the spot a part enters at speed, as if it had always been moving") {
     const auto bake = [](int entry) {
         Scene scene;
-        scene.cloth(flag(), {.density = 1}, {.pins = top_row, .motion = [=](const Point& p, double t) { return p + Point{2 * max(t - entry / 24.0, 0.0), 0, 0}; }});
+        scene.cloth(flag(), {.density = 1}, {.pins = top_row, .motion = [=](const Point& p, double t) {
+                                                 return p + Point{2 * max(t - entry / 24.0, 0.0), 0, 0};
+                                             }});
         scene.world().set_entry(0, entry, shifted({2.0 / 24, 0, 0}));
         scene.run(16);
         return moved({scene.points(0), {}}, {2 * (entry - 16) / 24.0, 0, 0}).points;
@@ -103,7 +111,9 @@ TEST_CASE("The pieces of a collider that start joined may part") {
     scene.cloth(square(0.1, 4, 0.01));
     const Mesh door = sheet(0.5, 1, 1, 1);
     Mesh doors = joined(moved(door, {-0.5, -0.5, 0}), moved(door, {1e-12, -0.5, 0}));
-    scene.collider(doors, {.contact = {.friction = 0}, .motion = [](const Point& p, double t) { return p + Point{(p.x > 0 ? 1 : -1) * max(t - 0.25, 0.0), 0, 0}; }});
+    scene.collider(doors, {.contact = {.friction = 0}, .motion = [](const Point& p, double t) {
+                               return p + Point{(p.x > 0 ? 1 : -1) * max(t - 0.25, 0.0), 0, 0};
+                           }});
     scene.run(6);
     CHECK(scene.lowest(0) > 0);
     scene.run(12);

@@ -63,7 +63,9 @@ TEST_CASE("Sheets that start through each other are freed, and the higher layer 
     const double wave = GENERATE(0.0, 0.02);  // At 0 they coincide.
     Scene scene;
     scene.cloth(square(0.5, 15, 0.1), {}, {.contact = {.layer = layer}});
-    scene.cloth(mapped(square(0.5, 18, 0.1), [&](const Point& p) { return p + Point{0, 0, wave * std::sin(20 * p.x + 1) * std::cos(14 * p.y)}; }));
+    scene.cloth(mapped(square(0.5, 18, 0.1), [&](const Point& p) {
+        return p + Point{0, 0, wave * std::sin(20 * p.x + 1) * std::cos(14 * p.y)};
+    }));
     scene.floor();
     scene.run(0);
     CHECK(scene.crossings() == 0);
@@ -74,7 +76,8 @@ TEST_CASE("Sheets that start through each other are freed, and the higher layer 
 
 TEST_CASE("A sheet that is folded through itself is freed") {
     const Mesh mesh = mapped(sheet(0.6, 0.3, 40, 20), [](const Point& p) {
-        const double turn = std::tanh(40 * (p.x - 0.3)), dent = std::exp(-300 * (std::pow(p.x - 0.47, 2) + std::pow(p.y - 0.15, 2)));
+        const double turn = std::tanh(40 * (p.x - 0.3)),
+                     dent = std::exp(-300 * (std::pow(p.x - 0.47, 2) + std::pow(p.y - 0.15, 2)));
         return Point{0.3 - std::hypot(p.x - 0.3, 0.01), p.y, 0.01 * turn - 0.04 * dent};
     });
     Scene scene(kWeightless);
@@ -92,9 +95,12 @@ TEST_CASE("A band under a body's skin comes out all round, whatever the body's n
     if (GENERATE(false, true)) {  // A soup, with every other face flipped
         const Mesh whole = std::exchange(body, {});
         for (const auto [a, b, c] : whole.triangles)
-            body = joined(body, {{whole.points[a], whole.points[b], whole.points[c]}, {a % 2 == 0 ? Triangle{0, 1, 2} : Triangle{0, 2, 1}}});
+            body = joined(body, {{whole.points[a], whole.points[b], whole.points[c]},
+                                 {a % 2 == 0 ? Triangle{0, 1, 2} : Triangle{0, 2, 1}}});
     }
-    const Mesh band = mapped(sheet(2 * std::numbers::pi, 0.06, 60, 4), [&](const Point& p) { return Point{radius * std::cos(p.x), radius * std::sin(p.x), -p.y}; });
+    const Mesh band = mapped(sheet(2 * std::numbers::pi, 0.06, 60, 4), [&](const Point& p) {
+        return Point{radius * std::cos(p.x), radius * std::sin(p.x), -p.y};
+    });
     const Motion spin = [](const Point& p, double t) { return turned(p, {0, 0, 1}, 6 * t * t); };
     Scene scene;
     scene.cloth(band, {.strain_limit = 0.2}, {.pins = [](const Point& p, double) { return p.z == 0; }, .motion = spin});
@@ -107,8 +113,11 @@ TEST_CASE("A band under a body's skin comes out all round, whatever the body's n
 TEST_CASE("A sheet stays in a room that it starts a little through, and leaves the back of a barrier") {
     const bool barrier = GENERATE(false, true);
     Scene scene;
-    scene.cloth(mapped(square(0.5, 10, 0), [&](const Point& p) { return Point{p.x, p.y, barrier ? -0.1 : 0.004 + 0.03 * p.x}; }));
-    scene.collider(barrier ? square(4, 1, 0) : moved(box({4, 4, 3}, {1, 1, 1}), {-2, -2, 0}), {.contact = {.barrier = barrier}});
+    scene.cloth(mapped(square(0.5, 10, 0), [&](const Point& p) {
+        return Point{p.x, p.y, barrier ? -0.1 : 0.004 + 0.03 * p.x};
+    }));
+    scene.collider(barrier ? square(4, 1, 0) : moved(box({4, 4, 3}, {1, 1, 1}), {-2, -2, 0}),
+                   {.contact = {.barrier = barrier}});
     scene.run(6);
     CHECK(scene.lowest(0) == Approx(0.002).margin(5e-4));
 }

@@ -37,7 +37,8 @@ TEST_CASE("Two panels are sewn shut before the first frame, also where their bor
 
 TEST_CASE("A seam that cannot close stays open and is reported") {
     Scene scene;
-    for (const double x : {0.0, 1.0}) scene.cloth(moved(square(0.1, 4, 0), {x, 0, 0}), {}, {.pins = [](const Point&, double) { return 1; }});
+    for (const double x : {0.0, 1.0})
+        scene.cloth(moved(square(0.1, 4, 0), {x, 0, 0}), {}, {.pins = [](const Point&, double) { return 1; }});
     scene.world().design(0).stitches = {{0, 1, {0, 0}}};
     scene.run(2);
     CHECK(scene.reported(Event::Kind::kSeamOpen) == Approx(1));
@@ -57,7 +58,9 @@ TEST_CASE("A curtain is drawn to its anchors, and follows them") {
 TEST_CASE("A sheet returns to its rest shape or to its flat pattern, even one that is cut into panels") {
     const bool pattern = GENERATE(false, true);
     const Mesh flat = sheet(0.1, 0.1, 8, 8);
-    const Mesh rolled = mapped(flat, [](const Point& p) { return Point{0.05 * std::sin(20 * p.x), 0.97 * p.y, 0.05 * std::cos(20 * p.x)}; });
+    const Mesh rolled = mapped(flat, [](const Point& p) {
+        return Point{0.05 * std::sin(20 * p.x), 0.97 * p.y, 0.05 * std::cos(20 * p.x)};
+    });
     std::vector<std::array<Point, 3>> corners;
     for (const auto [a, b, c] : flat.triangles) {
         const Point apart{flat.points[a].x + flat.points[b].x + flat.points[c].x > 0.15 ? 1.0 : 0.0, 0, 0};
@@ -94,7 +97,8 @@ TEST_CASE("Each fabric of a strip stretches by its own stiffness, under the weig
     design.fabrics = {{.youngs_modulus = 400, .poisson_ratio = 0, .density = 0.2, .stiffness_damping = 0.05},
                       {.youngs_modulus = 100, .poisson_ratio = 0, .density = 0.4, .stiffness_damping = 0.05}};
     for (const auto [a, b, c] : mesh.triangles)
-        design.rest.fabric_of.push_back(static_cast<int>(mesh.points[a].z + mesh.points[b].z + mesh.points[c].z < -1.5));
+        design.rest.fabric_of.push_back(
+            static_cast<int>(mesh.points[a].z + mesh.points[b].z + mesh.points[c].z < -1.5));
     scene.run(48);
     const double upper = kGravity * (0.4 * 0.5 + 0.2 * 0.25) * 0.5 / 400, lower = kGravity * 0.4 * 0.25 * 0.5 / 100;
     CHECK(-scene.mean_move(0, [](const Point& p) { return p.z < -0.99; }).z == Approx(upper + lower).epsilon(0.02));
@@ -104,7 +108,8 @@ TEST_CASE("A fold takes its angle, on its side") {
     const double angle = GENERATE(2.5, -1.0);
     Scene scene(kWeightless);
     scene.cloth(sheet(0.04, 0.04, 4, 4), {.bend = 1e-4});
-    for (int row = 0; row < 4; ++row) scene.world().design(0).rest.folds.emplace_back(Edge{5 * row + 2, 5 * row + 7}, angle);
+    for (int row = 0; row < 4; ++row)
+        scene.world().design(0).rest.folds.emplace_back(Edge{5 * row + 2, 5 * row + 7}, angle);
     scene.run(24);
     const std::vector<Point> p = scene.points(0);
     const Point before = unit(p[12] - p[10]), after = unit(p[14] - p[12]), normal = unit(cross(before, p[22] - p[2]));

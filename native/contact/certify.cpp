@@ -1,0 +1,52 @@
+#include "contact/certify.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace supple {
+
+void push_layers(Surface& surface, Contacts& contacts) {
+    constexpr int kSweeps = 4;
+    constexpr float kLeastGap = 0.33F;
+    if (contacts.detect(surface).exploded) return contacts.forget(surface);
+    const auto separate = [&](const Contact& contact) {
+        const Float4 travel = contact.travel(surface.move);
+        const float lack =
+            std::min((kLeastGap - 1) * contact.thickness - contact.gap(travel), -dot(travel, contact.normal));
+        if (lack <= 0) return;
+        Float4 shares = contact.weights;
+        for (int k = 0; k < 4; ++k) shares[k] *= surface.held[contact.vertices[k]] == 0 ? 1.F : 0.F;
+        const float impulse = lack / std::max(dot(shares, shares) + shares[3] * shares[3], 0.3F);
+        for (int k = 0; k < 4; ++k) surface.move[contact.vertices[k]] += impulse * shares[k] * contact.normal;
+    };
+    for (int sweep = 0; sweep < kSweeps; ++sweep) {
+        for (int list = 0; list < contacts.list_count(); ++list) std::ranges::for_each(contacts[list], separate);
+    }
+}
+
+std::vector<Float4> take_certified_moves(Surface& surface, Contacts& contacts) {
+    constexpr int kAttempts = 12, kGentleAttempts = 4;
+    std::vector<Float4> none(surface.size());
+    if (std::ranges::all_of(surface.move, [](Float4 move) { return dot(move, move) == 0; })) return none;
+    for (int attempt = 0; attempt < kAttempts; ++attempt) {
+        const Contacts::Hits hits = contacts.detect(surface);
+        if (hits.exploded) {
+            contacts.forget(surface);
+            break;
+        }
+        if (hits.count == 0) return std::exchange(surface.move, none);
+        std::vector<float> kept(surface.size(), 1);
+        for (int list = 0; list < contacts.list_count(); ++list) {
+            for (const Contact& contact : contacts[list]) {
+                if (contact.impact == 1) continue;
+                const float share = attempt < kGentleAttempts ? 0.9F * contact.impact : 0;
+                for (const int vertex : contact.vertices) kept[vertex] = std::min(kept[vertex], share);
+            }
+        }
+        for (int vertex = 0; vertex < surface.size(); ++vertex) surface.move[vertex] *= kept[vertex];
+    }
+    surface.move = none;
+    return none;
+}
+
+}  // namespace supple
