@@ -19,6 +19,11 @@ double gap_between(int a, int b, const Surface& surface) {
     return surface.part_of(a).contact.radius() + surface.part_of(b).contact.radius();
 }
 
+Point free_shares(const Triangle& corners, Point shares, const Surface& surface) {
+    for (int k = 0; k < 3; ++k) shares[k] *= surface.held[corners[k]] == 0 ? 1 : 0;
+    return shares;
+}
+
 /// The shares of the way from one point to another at which it passes close over the sides of two faces. Only there
 /// can it be lower than at its ends.
 std::vector<double> ridges_under(const Point& from, const Point& to, const std::array<Triangle, 2>& faces,
@@ -88,19 +93,47 @@ std::vector<Dents::Probe> Dents::probe(const Body& body, const Surface& surface)
         const double distance = active.nearest(place, body.depth + range).distance;
         if (distance >= body.depth + range) return;
         const Shell::Foot foot = body.shell.foot(place, 1.001 * distance + 1e-9);
-        if (foot.height < range) found.push_back({{vertex, vertex}, 0, place, foot});
+        if (foot.height < range) found.push_back({{vertex, vertex, vertex}, {1, 0, 0}, place, foot});
     });
     const auto add_lowest_points = [&](int i, std::vector<Probe>& found) {
-        const int vertex = probes[i].ends[0];
+        const int vertex = probes[i].corners[0];
         for (const int other : surface.neighbours[vertex]) {
             const auto theirs =
-                std::ranges::lower_bound(probes, other, {}, [](const Probe& each) { return each.ends[0]; });
-            if (other < vertex || theirs == probes.end() || theirs->ends[0] != other) continue;
+                std::ranges::lower_bound(probes, other, {}, [](const Probe& each) { return each.corners[0]; });
+            if (other < vertex || theirs == probes.end() || theirs->corners[0] != other) continue;
             if (const auto lowest = lowest_between(probes[i], *theirs, body, gap_at(vertex))) found.push_back(*lowest);
         }
     };
+    const std::vector<Probe> faces = probe_corners(probes, body, surface);
     std::ranges::copy(collect_each<Probe>(count_of(probes), add_lowest_points), std::back_inserter(probes));
+    probes.insert(probes.end(), faces.begin(), faces.end());
     return probes;
+}
+
+std::vector<Dents::Probe> Dents::probe_corners(const std::vector<Probe>& vertices, const Body& body,
+                                               const Surface& surface) {
+    Mesh cloth{std::vector<Point>(surface.size()), {}};
+    std::vector<bool> probed(surface.size());
+    for (const Probe& each : vertices) {
+        cloth.points[each.corners[0]] = each.place;
+        probed[each.corners[0]] = true;
+    }
+    std::ranges::copy_if(surface.triangles, std::back_inserter(cloth.triangles),
+                         [&](const Triangle& face) { return probed[face[0]] && probed[face[1]] && probed[face[2]]; });
+    if (cloth.triangles.empty() || !body.active) return {};
+    const FaceTree tree(std::move(cloth));
+    const Mesh& dented = body.active->mesh();
+    std::vector<int> corners;
+    for (const Triangle& face : dented.triangles) corners.insert(corners.end(), face.begin(), face.end());
+    sort_unique(corners);
+    return collect_each<Probe>(count_of(corners), [&](int i, std::vector<Probe>& found) {
+        const double within = 4 * gap_between(corners[i], vertices[0].corners[0], surface);
+        const FaceTree::Nearest near = tree.nearest(dented.points[corners[i]], within);
+        if (near.face < 0) return;
+        Probe& each = found.emplace_back(Probe{tree.mesh().triangles[near.face], near.shares, {}, {}});
+        for (int k = 0; k < 3; ++k) each.place += near.shares[k] * tree.mesh().points[each.corners[k]];
+        each.foot = body.shell.foot(each.place, 1.001 * within);
+    });
 }
 
 std::optional<Dents::Probe> Dents::lowest_between(const Probe& from, const Probe& to, const Body& body, double gap) {
@@ -116,18 +149,18 @@ std::optional<Dents::Probe> Dents::lowest_between(const Probe& from, const Probe
         const Shell::Foot foot = body.shell.foot(place, 1.001 * within);
         if (foot.height >= height) continue;
         height = foot.height;
-        lowest = {{from.ends[0], to.ends[0]}, share, place, foot};
+        lowest = {{from.corners[0], to.corners[0], to.corners[0]}, {1 - share, share, 0}, place, foot};
     }
     return lowest;
 }
 
 bool Dents::can_leave(const Probe& probe, const Body& body, const Surface& surface, double clearance) const {
-    const auto& [ends, share, place, foot] = probe;
-    const double free_share = (surface.held[ends[0]] == 0 ? 1 - share : 0) + (surface.held[ends[1]] == 0 ? share : 0);
+    const auto& [corners, shares, place, foot] = probe;
+    const double free_share = dot(free_shares(corners, shares, surface), Point{1, 1, 1});
     if (lag_at(foot) == 0 || foot.beyond || -foot.height > body.depth || free_share < 0.3 ||
-        !keeps_apart(ends, foot.face, surface))
+        !keeps_apart(corners, foot.face, surface))
         return false;
-    const Point spot = place + (clearance * gap_between(ends[0], foot.face[0], surface) - foot.height) * foot.normal;
+    const Point spot = place + (clearance * gap_between(corners[0], foot.face[0], surface) - foot.height) * foot.normal;
     return std::ranges::none_of(bodies_, [&](const auto& entry) {
         // What holds the cloth without a dent is a room.
         const Body& other = entry.second;
@@ -136,7 +169,7 @@ bool Dents::can_leave(const Probe& probe, const Body& body, const Surface& surfa
 }
 
 std::optional<Dents::Push> Dents::push(const Probe& probe, const Body& body, const Surface& surface) const {
-    const int vertex = probe.ends[0];
+    const int vertex = probe.corners[0];
     const double gap = gap_between(vertex, probe.foot.face[0], surface), edge = surface.part_of(vertex).median_edge;
     const double height = gap + min(lag_at(probe.foot), edge / 10);
     // It takes more room to begin pushing than to go on, so that the rim of a pinch does not chatter.
@@ -151,7 +184,7 @@ void Dents::add_springs(const Surface& surface, const std::vector<Point>& animat
     constexpr float kFirmness = 100;  // Resistances
     find_dents(surface, animated, false);
     pushed_.assign(surface.size(), false);
-    for (const Push& each : pushes_) pushed_[each.probe.ends[0]] = true;
+    for (const Push& each : pushes_) pushed_[each.probe.corners[0]] = true;
     std::erase_if(pushes_, [&](const Push& each) { return !has_set(each.probe.foot.face, surface); });
     for (const auto& entry : bodies_) {
         const std::vector<Probe> probes = probe(entry.second, surface);
@@ -161,13 +194,13 @@ void Dents::add_springs(const Surface& surface, const std::vector<Point>& animat
         std::ranges::copy(collect_each<Push>(count_of(probes), add), std::back_inserter(pushes_));
     }
     for (const auto& [probe, height] : pushes_) {
-        const auto [a, b] = probe.ends;
-        Point goal =
-            height * probe.foot.normal - surface.start[a] - probe.share * (surface.start[b] - surface.start[a]);
-        for (int k = 0; k < 3; ++k) goal += probe.foot.shares[k] * animated[probe.foot.face[k]];
-        const auto share = static_cast<float>(probe.share);
-        springs.push_back({{a, b, b, b},
-                           Float4{1 - share, share, 0, 0},
+        const auto [a, b, c] = probe.corners;
+        Point goal = height * probe.foot.normal;
+        for (int k = 0; k < 3; ++k)
+            goal +=
+                probe.foot.shares[k] * animated[probe.foot.face[k]] - probe.shares[k] * surface.start[probe.corners[k]];
+        springs.push_back({{a, b, c, c},
+                           narrow(probe.shares),
                            narrow(goal),
                            kFirmness * surface.resistance(a, effective_seconds),
                            narrow(probe.foot.normal)});
@@ -184,17 +217,18 @@ void Dents::lift(Surface& surface) const {
     for (const auto& [part, body] : bodies_) {
         const std::vector<Float4> before = surface.move;
         for (const Probe& each : probe(body, surface)) {
-            const auto& [ends, share, place, foot] = each;
-            const double gap = gap_between(ends[0], foot.face[0], surface);
-            if (foot.height > kClearance * gap || -foot.height > kDeepest * gap ||
+            const auto& [corners, all_shares, place, foot] = each;
+            const double gap = gap_between(corners[0], foot.face[0], surface);
+            if (foot.height > kClearance * gap ||
+                -foot.height > max(kDeepest * gap, surface.part_of(corners[0]).median_edge / 2) ||
                 !can_leave(each, body, surface, kClearance))
                 continue;
-            const std::array shares{surface.held[ends[0]] == 0 ? 1 - share : 0, surface.held[ends[1]] == 0 ? share : 0};
+            const Point shares = free_shares(corners, all_shares, surface);
             double lack = kClearance * gap - foot.height;
-            for (int k = 0; k < 2; ++k)
-                lack -= shares[k] * dot(foot.normal, widen(surface.move[ends[k]] - before[ends[k]]));
-            const double impulse = max(lack, 0.0) / max(shares[0] * shares[0] + shares[1] * shares[1], 0.5);
-            for (int k = 0; k < 2; ++k) surface.move[ends[k]] += narrow(impulse * shares[k] * foot.normal);
+            for (int k = 0; k < 3; ++k)
+                lack -= shares[k] * dot(foot.normal, widen(surface.move[corners[k]] - before[corners[k]]));
+            const double impulse = max(lack, 0.0) / max(dot(shares, shares), 1.0 / 3);
+            for (int k = 0; k < 3; ++k) surface.move[corners[k]] += narrow(impulse * shares[k] * foot.normal);
         }
     }
 }

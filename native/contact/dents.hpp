@@ -32,10 +32,10 @@ private:
         std::optional<FaceTree> active{};  // The animated faces of the dents that are looked at
     };
 
-    /// A point of the cloth, between two vertices, and how it stands to a body.
+    /// A point of the cloth, and how it stands to a body.
     struct Probe {
-        Edge ends;
-        double share;  // Of the second end
+        Triangle corners;  // Those that a vertex or an edge lacks repeat one
+        Point shares;
         Point place;
         Shell::Foot foot;
     };
@@ -47,10 +47,13 @@ private:
     };
 
     void find_dents(const Surface& surface, const std::vector<Point>& animated, bool set_too);
-    /// Each vertex near the active faces, and the lowest point of each edge between two of those.
+    /// Each vertex near the active faces, and the lowest points of the edges and faces between those.
     [[nodiscard]] static std::vector<Probe> probe(const Body& body, const Surface& surface);
     [[nodiscard]] static std::optional<Probe> lowest_between(const Probe& from, const Probe& to, const Body& body,
                                                              double gap);
+    /// Each face among probed vertices, where it lies over a corner of the dented faces.
+    [[nodiscard]] static std::vector<Probe> probe_corners(const std::vector<Probe>& vertices, const Body& body,
+                                                          const Surface& surface);
     [[nodiscard]] std::optional<Push> push(const Probe& probe, const Body& body, const Surface& surface) const;
     /// Whether a probe is over a dent, and could come out of it by `clearance` gaps.
     [[nodiscard]] bool can_leave(const Probe& probe, const Body& body, const Surface& surface, double clearance) const;

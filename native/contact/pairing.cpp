@@ -26,6 +26,14 @@ bool switched_off(const SurfacePart& a, const SurfacePart& b) {
            (first.group != second.group && (first.allow_group_intersection || second.allow_group_intersection));
 }
 
+/// A collider cannot make room where its border and the cloth's run in one line, so any two stitches count there.
+bool share_a_seam(std::span<const int> first, std::span<const int> second, const Surface& surface) {
+    const bool with_collider = surface.is_collider(first[0]) || surface.is_collider(second[0]);
+    return any_pair(first, second, [&](int a, int b) {
+        return with_collider ? !surface.mates[a].empty() && !surface.mates[b].empty() : has(surface.mates[a], b);
+    });
+}
+
 /// A collider's own vertices are not asked, since it may be far finer than the cloth.
 bool is_tangled(std::span<const int> first, std::span<const int> second, const Surface& surface) {
     const auto lets_through = [&](std::span<const int> own, int other) {
@@ -54,8 +62,7 @@ bool keeps_apart(std::span<const int> first, std::span<const int> second, const 
     return !switched_off(surface.part_of(first[0]), surface.part_of(second[0])) &&
            (joined(first, surface.passes) & part_set(surface.part[second[0]])) == 0 &&
            (joined(second, surface.passes) & part_set(surface.part[first[0]])) == 0 &&
-           (surface.mates.item_count() == 0 ||
-            !any_pair(first, second, [&](int a, int b) { return has(surface.mates[a], b); }));
+           (surface.mates.item_count() == 0 || !share_a_seam(first, second, surface));
 }
 
 double resting_gap(PairKind kind, const PairVertices& vertices, const Surface& surface) {

@@ -153,7 +153,9 @@ void Tangles::add_springs(bool settling, double effective_seconds, std::vector<S
             const SurfacePart& part = surface_.part_of(vertex);
             const double gap = part.contact.radius() + surface_.part_of(pull.face[0]).contact.radius();
             const double stride = working ? max(gap, part.median_edge / 6) : gap / 4;
-            const double distance = by_sides ? std::clamp(pull.distance, pull.behind ? 0 : stride / 4, stride) : stride;
+            // A vertex that is clear itself must still rise, for as long as its faces are not.
+            const double least = pull.behind ? 0 : stride / 4 * (working ? min(knot.age / 4.0, 1.0) : 1);
+            const double distance = by_sides ? std::clamp(pull.distance, least, stride) : stride;
             springs.push_back(
                 Spring::between(pull.vertex, pull.face, pull.shares, narrow(distance * pull.direction),
                                 static_cast<float>(firmness) * surface_.resistance(vertex, effective_seconds)));

@@ -11,6 +11,7 @@ namespace supple {
 namespace {
 
 constexpr float kStiffPin = 1000;  // Resistances, which leave a hundredth of one element's stretch
+constexpr float kSlackPin = 5;
 constexpr double kLeashSpeed = 2;  // m/s
 
 /// Most of the lag is kept, so that a dent heals without kicking the cloth.
@@ -78,7 +79,11 @@ bool Drives::begin_step(Model& model, const Step& step) {
         }
         carry(model, animation, step);
     }
-    for (const int pin : slack_) weight_[pin] = 0;
+    for (const int pin : slack_) {  // The spring keeps a tight garment from sliding off meanwhile.
+        weight_[pin] = 0;
+        model.springs.push_back(
+            Spring::on(pin, move_to(Float4{}, pin, surface), kSlackPin * surface.resistance(pin, step.effective())));
+    }
     if (holding_all_) {
         goal_ = surface.start;
         std::ranges::fill(weight_, 1);

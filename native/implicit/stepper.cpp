@@ -95,14 +95,15 @@ Statistics Stepper::advance(double start, double seconds, int count, const std::
 }
 
 void Stepper::touch_up() {
-    constexpr int kRounds = 4;
+    constexpr int kRounds = 6;
     Surface& surface = model_.surface;
     if (calm_seconds_ > 0) {  // A new search could come out differently, which would show.
         surface.move = touches_;
     } else if (dents_.prepare_lift(surface, drives_.goals())) {
         for (int round = 0; round < kRounds; ++round) {
             dents_.lift(surface);
-            repair_.limit_stretch();
+            // The limit gives way before a limb shows through.
+            if (round + 2 < kRounds) repair_.limit_stretch();
             push_layers(surface, contacts_);
         }
     }

@@ -148,7 +148,7 @@ bool Ties::is_sewing(const Surface& surface) const {
 }
 
 void Ties::shut(Surface& surface) const {
-    constexpr int kSweeps = 8;
+    constexpr int kSweeps = 40;
     for (int sweep = 0; sweep <= kSweeps; ++sweep) {
         for (const Tie& stitch : stitches_) {
             if (is_closed(stitch, surface)) project(stitch, sweep < kSweeps, surface);

@@ -177,7 +177,7 @@ TEST_CASE("Cloth that is sat on comes to rest") {
     scene.collider(ball(0.15, 8, {0, 0, 0.25}), {.motion = [](const Point& p, double t) {
                        return p - Point{0, 0, 0.12 * ease(2 * t)};
                    }});
-    scene.run(60);
+    scene.run(72);
     for (int frame = 0; frame < 12; ++frame) REQUIRE(scene.top_speed(0) < 24 * 2e-4);
     CHECK(scene.reported(Event::Kind::kColliderYielded) > 0.005);
 }
@@ -187,7 +187,7 @@ TEST_CASE("Beside a pinch, cloth stays out of a collider whose faces are far lar
     Scene scene;
     scene.cloth(mesh, {}, {.pins = [](const Point& p, double) { return p.z == 0.2; }});
     scene.collider(moved(box({0.2, 0.3, 0.3}, {1, 2, 2}), {0.003, -0.15, -0.15}));
-    scene.collider(ball(0.08, 1, {-0.12, 0, 0}), {.motion = [](const Point& p, double t) {
+    scene.collider(ball(0.08, 2, {-0.12, 0, 0}), {.motion = [](const Point& p, double t) {
                        return p + Point{0.06 * ease(3 * t), 0, 0};
                    }});
     scene.run(16);

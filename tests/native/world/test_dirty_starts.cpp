@@ -98,15 +98,20 @@ TEST_CASE("A band under a body's skin comes out all round, whatever the body's n
             body = joined(body, {{whole.points[a], whole.points[b], whole.points[c]},
                                  {a % 2 == 0 ? Triangle{0, 1, 2} : Triangle{0, 2, 1}}});
     }
-    const Mesh band = mapped(sheet(2 * std::numbers::pi, 0.06, 60, 4), [&](const Point& p) {
+    Mesh band = mapped(sheet(2 * std::numbers::pi, 0.06, 60, 4), [&](const Point& p) {
         return Point{radius * std::cos(p.x), radius * std::sin(p.x), -p.y};
     });
+    for (Triangle& triangle : band.triangles) {
+        for (int& vertex : triangle) vertex -= vertex % 61 == 60 ? 60 : 0;
+    }
     const Motion spin = [](const Point& p, double t) { return turned(p, {0, 0, 1}, 6 * t * t); };
     Scene scene;
     scene.cloth(band, {.strain_limit = 0.2}, {.pins = [](const Point& p, double) { return p.z == 0; }, .motion = spin});
     scene.collider(body, {.motion = spin});
     CHECK(scene.run_counting_crossings(12) == 0);
-    for (const Point& point : scene.points(0)) REQUIRE(norm(point - spin({0.008, 0, 0}, 0.5)) > 0.197);
+    const std::vector<Point> points = scene.points(0);
+    for (const Triangle& triangle : band.triangles)
+        REQUIRE(norm(points[triangle[0]] - spin({0.008, 0, 0}, 0.5)) > 0.197);
     CHECK(scene.reported(Event::Kind::kPinsMoved) == Approx(0.21 - radius).margin(0.004));
 }
 
