@@ -8,7 +8,7 @@ import numpy as np
 
 from .arrays import Floats, Indices, lengths
 
-_SNAP = 0.25  # Of the denser side's edge
+_SNAP = 0.02  # Of an edge. A stitch this near a vertex goes to it; more would stretch the seam past its limit.
 
 Row = list[int]  # A ring repeats its first vertex at the end.
 Neighbours = dict[int, list[int]]

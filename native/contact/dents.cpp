@@ -19,6 +19,11 @@ double gap_between(int a, int b, const Surface& surface) {
     return surface.part_of(a).contact.radius() + surface.part_of(b).contact.radius();
 }
 
+/// Whether a face is dented, and has stopped healing.
+bool has_set(const Triangle& face, const Surface& surface) {
+    return std::ranges::any_of(face, [&](int vertex) { return surface.drive[vertex].has_set(); });
+}
+
 Point free_shares(const Triangle& corners, Point shares, const Surface& surface) {
     for (int k = 0; k < 3; ++k) shares[k] *= surface.held[corners[k]] == 0 ? 1 : 0;
     return shares;
@@ -45,10 +50,6 @@ std::vector<double> ridges_under(const Point& from, const Point& to, const std::
 
 double Dents::lag_at(const Shell::Foot& foot) const {
     return dot(foot.shares, Point{lags_[foot.face[0]], lags_[foot.face[1]], lags_[foot.face[2]]});
-}
-
-bool Dents::has_set(const Triangle& face, const Surface& surface) const {
-    return std::ranges::any_of(face, [&](int vertex) { return surface.drive[vertex].has_set(); });
 }
 
 void Dents::find_dents(const Surface& surface, const std::vector<Point>& animated, bool set_too) {

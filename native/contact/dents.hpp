@@ -58,8 +58,6 @@ private:
     /// Whether a probe is over a dent, and could come out of it by `clearance` gaps.
     [[nodiscard]] bool can_leave(const Probe& probe, const Body& body, const Surface& surface, double clearance) const;
     [[nodiscard]] double lag_at(const Shell::Foot& foot) const;
-    /// Whether a face is dented, and has stopped healing.
-    [[nodiscard]] bool has_set(const Triangle& face, const Surface& surface) const;
 
     std::map<int, Body> bodies_;  // By part
     std::vector<double> lags_;    // m, of each vertex of a collider

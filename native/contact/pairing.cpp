@@ -1,6 +1,7 @@
 #include "contact/pairing.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace supple {
 namespace {
@@ -26,11 +27,12 @@ bool switched_off(const SurfacePart& a, const SurfacePart& b) {
            (first.group != second.group && (first.allow_group_intersection || second.allow_group_intersection));
 }
 
-/// A collider cannot make room where its border and the cloth's run in one line, so any two stitches count there.
+/// A collider cannot make room where its border and the cloth's run in one line, so all of it near a seam counts.
 bool share_a_seam(std::span<const int> first, std::span<const int> second, const Surface& surface) {
-    const bool with_collider = surface.is_collider(first[0]) || surface.is_collider(second[0]);
     return any_pair(first, second, [&](int a, int b) {
-        return with_collider ? !surface.mates[a].empty() && !surface.mates[b].empty() : has(surface.mates[a], b);
+        if (surface.is_collider(a)) std::swap(a, b);
+        return surface.is_collider(b) ? !surface.mates[a].empty() && surface.near_seam[b] != 0
+                                      : has(surface.mates[a], b);
     });
 }
 

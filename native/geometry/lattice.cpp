@@ -194,7 +194,7 @@ std::vector<FacePoint> spread_over(const Mesh& mesh, Triangle triangle, double s
     const auto side = [&](int k) {
         return norm(mesh.points[triangle[(k + 1) % 3]] - mesh.points[triangle[(k + 2) % 3]]);
     };
-    while (side(0) > min(side(1), side(2))) std::ranges::rotate(triangle, triangle.begin() + 1);
+    while (side(0) > min(side(1), side(2))) std::rotate(triangle.begin(), triangle.begin() + 1, triangle.end());
     const double length = max(side(1), side(2)), area = norm(mesh.area_vector(triangle));
     if (length < 2.5 * spacing) return {};
     std::vector<FacePoint> points;

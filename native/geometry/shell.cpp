@@ -106,6 +106,11 @@ bool Shell::is_exposed(int face) {
     return exposure_[face] == Exposure::kExposed;
 }
 
+Shell::Foot Shell::foot(const Point& point, double within) const {
+    const FaceTree::Nearest near = tree_.nearest(point, within);
+    return foot_on(near.face >= 0 ? near : tree_.nearest(point), point);
+}
+
 Shell::Foot Shell::exposed_foot(const Point& point, const Point& facing) {
     constexpr double kDetour = 3;
     const Mesh& mesh = tree_.mesh();

@@ -28,9 +28,7 @@ public:
     [[nodiscard]] bool encloses() const { return encloses_; }
     [[nodiscard]] bool contains(const Point& point) const { return encloses_ && tree_.winding_number(point) > 0.5; }
     /// It is quicker if the shell is known to come `within` some distance.
-    [[nodiscard]] Foot foot(const Point& point, double within = 1e30) const {
-        return foot_on(tree_.nearest(point, within), point);
-    }
+    [[nodiscard]] Foot foot(const Point& point, double within = 1e30) const;
     /// Passes over the faces that lie inside the shell itself. A `facing` other than zero prefers faces that look that
     /// way, if they are not much further.
     [[nodiscard]] Foot exposed_foot(const Point& point, const Point& facing = {});

@@ -76,7 +76,7 @@ private:
                 std::span<float> weights) const;
     void release(int vertex, float stiffness, Model& model);
     void pace_healing(Surface& surface) const;
-    void carry(Model& model, const Animation& animation, const Step& step);
+    static void carry(Model& model, const Animation& animation, const Step& step);
     void add_springs(Model& model, const Animation& animation, const Step& step);
     void add_leashes(Model& model, const Animation& animation, const Step& step);
 

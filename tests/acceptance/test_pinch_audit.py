@@ -126,6 +126,14 @@ def test_a_crossing_may_outlast_its_pinch_by_less_than_five_frames():
     assert [finding.frame for finding in verdict.failed[judge.COLLIDER_CROSSING]] == [7, 8]
 
 
+@pytest.mark.parametrize(("pinned", "excused"), [(lambda x: abs(x) < 0.021, True), (lambda x: x > 0.079, False)])
+def test_only_pins_that_are_in_the_collider_excuse_a_crossing(pinned, excused):
+    mesh = meshes.sheet(0.2, 21)
+    verdict = audit([cloth(mesh, pins=pinned(mesh.points[:, 0]))], [collider(meshes.ball(0.03, 4).moved(0, 0, 0.003))])
+    assert (judge.AT_A_PIN in verdict.excused) == excused
+    assert (judge.COLLIDER_CROSSING in verdict.failed) != excused
+
+
 def test_a_pinch_does_not_excuse_cloth_through_cloth():
     garments = [cloth(sheet(size=0.02)), cloth(sheet(size=0.02).turned("x", 20))]
     assert set(audit(garments, [collider(ball) for ball in balls(-0.002)]).failed) == {judge.CLOTH_CROSSING}

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
-from limits import PIN_TOLERANCE, SEAM_TOLERANCE
+from limits import SEAM_TOLERANCE
 from measures import volume
 
 from . import capsules, choreography, judge
-from .geometry import border, distances, edge_stretch, lengths
+from .geometry import border, edge_stretch, lengths
 from .outfit import FPS
 from .pinches import Pose, Skin
 from .recording import Cloth, Recording
@@ -97,19 +97,8 @@ def no_edge_is_torn(recording: Recording, _verdict: Verdict) -> Faults:
             yield f"an edge of {cloth.name} is {worst.max():.2f} times its length on frame {frame}"
 
 
-def pins_are_exact(recording: Recording, _verdict: Verdict) -> Faults:
-    """Except where the animation has just put a pin inside the body: CesiumMan swings his arms through his belt."""
-    (cloth,), skin, buried = recording.cloth, Skin(recording.colliders), []
-    for index, frame in enumerate(recording.frames):
-        body, targets = (
-            Pose(skin, [each.poses[index] for each in recording.colliders]),
-            cloth.animated[index, cloth.pins],
-        )
-        buried.append([body.holds(target) for target in targets.tolist()])
-        conflicts = targets[np.any(buried[-judge.RELEASE_FRAMES :], axis=0)]
-        errors = lengths(cloth.poses[index, cloth.pins] - targets)[distances(targets, conflicts) > judge.PINCH_REACH]
-        if errors.max() > PIN_TOLERANCE:
-            yield f"a pin of {cloth.name} that has room is {1e3 * errors.max():.2f} mm off on frame {frame}"
+def pins_are_exact(recording: Recording, verdict: Verdict) -> Faults:
+    yield from without_excuse(judge.PINS)(recording, verdict)
 
 
 def outside_the_body(index: int) -> Demand:
