@@ -1,6 +1,7 @@
-"""Run clang-tidy once on each source file of a CMake build folder, skipping those that passed as they are now.
+"""Run clang-tidy on the source files of a CMake build folder, skipping those that passed as they are now.
 
-Eigen makes each file cost many seconds, and the solver is compiled once for every instruction set.
+Most of its time goes on the libraries' headers. So the files of one folder are checked as one unit, and their private
+names must differ.
 """
 
 import hashlib
@@ -28,6 +29,15 @@ def compile_commands(build: Path) -> dict[str, list[str]]:
     return commands
 
 
+def by_folder(commands: dict[str, list[str]]) -> dict[str, list[str]]:
+    """One file of each folder, with a command that includes the others before it."""
+    units: dict[str, list[str]] = {}
+    for folder in sorted({Path(source).parent for source in commands}):
+        *others, last = sorted(source for source in commands if Path(source).parent == folder)
+        units[last] = commands[last] + [word for source in others for word in ("-include", source)]
+    return units
+
+
 def fingerprint(source: str, command: list[str]) -> str:
     """A hash of all that clang-tidy reads, wherever the checkout is. Comments count, for NOLINT is one."""
     text = subprocess.run([*command, "-E", "-C", "-dD", source], capture_output=True, check=False).stdout
@@ -50,11 +60,11 @@ def passes(source: str, command: list[str]) -> bool:
 
 
 def main(build: Path) -> int:
-    commands = compile_commands(build)
+    commands = by_folder(compile_commands(build))
     PASSED.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         results = list(pool.map(passes, commands, commands.values()))
-    print(f"clang-tidy: {sum(results)} of {len(results)} files are clean")
+    print(f"clang-tidy: {sum(results)} of {len(results)} folders are clean")
     return int(not all(results))
 
 

@@ -13,6 +13,9 @@ using Motion = std::function<Point(const Point&, double)>;
 /// The pin weight of a rest point at a time in seconds.
 using Pins = std::function<double(const Point&, double)>;
 
+/// Pins what hangs from a height of zero.
+inline double top_row(const Point& rest, double /*seconds*/) { return static_cast<double>(rest.z == 0); }
+
 struct PartOptions {
     ContactSettings contact{};
     Pins pins = nullptr;

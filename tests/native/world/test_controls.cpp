@@ -4,8 +4,7 @@
 namespace supple::testing {
 namespace {
 
-double everywhere(const Point& /*rest*/, double /*seconds*/) { return 1; }
-double top_row(const Point& p, double /*seconds*/) { return static_cast<double>(p.z == 0); }
+double all_pinned(const Point& /*rest*/, double /*seconds*/) { return 1; }
 Mesh flag() {
     return mapped(sheet(0.4, 0.4, 10, 10), [](const Point& p) { return Point{0, p.y, -p.x}; });
 }
@@ -21,7 +20,7 @@ TEST_CASE("One side's switch lets a sheet fall through another") {
     const auto falls_through = [](const ContactSettings& upper, const ContactSettings& lower) {
         Scene scene;
         scene.cloth(square(0.2, 4, 0.05), {}, {.contact = upper});
-        scene.cloth(square(0.5, 5, 0), {}, {.contact = lower, .pins = everywhere});
+        scene.cloth(square(0.5, 5, 0), {}, {.contact = lower, .pins = all_pinned});
         scene.run(8);
         return scene.lowest(0) < 0;
     };

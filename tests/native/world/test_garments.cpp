@@ -9,7 +9,6 @@ namespace {
 constexpr double kPi = std::numbers::pi;
 
 Point hanging(const Point& p) { return {p.y, 0, -p.x}; }
-double top_row(const Point& p, double /*seconds*/) { return static_cast<double>(p.z == 0); }
 
 }  // namespace
 
