@@ -15,6 +15,7 @@ struct Spring {
     float slack = 0;      // m from the goal within which it does nothing
     Float4 load{};        // m: the force that it has learnt to carry, over its stiffness
     float most_load = 0;  // m. At 0 it learns nothing, and sags under a force.
+    float tolerance = 0;  // m of error from which it learns nothing
 
     struct Response {
         float energy;  // J
@@ -47,7 +48,8 @@ struct Spring {
 
     /// The multiplier update of an augmented Lagrangian, after a `share` of a Newton step.
     void learn(Float4 travel, float share) {
-        load += share * (travel - goal);
+        const Float4 error = travel - goal;
+        load += share * std::max(1 - tolerance / (norm(error) + 1e-30F), 0.F) * error;
         load *= std::min(1.F, most_load / (norm(load) + 1e-30F));
     }
 };

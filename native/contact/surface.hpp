@@ -79,6 +79,10 @@ struct Surface {
     [[nodiscard]] int size() const { return count_of(start); }
     [[nodiscard]] const SurfacePart& part_of(int vertex) const { return parts[part[vertex]]; }
     [[nodiscard]] bool is_collider(int vertex) const { return part_of(vertex).kind == PartKind::kCollider; }
+    /// m at which the parts of two vertices rest on each other.
+    [[nodiscard]] double gap_between(int a, int b) const {
+        return part_of(a).contact.radius() + part_of(b).contact.radius();
+    }
 
     /// N/m, over a step of this effective length.
     [[nodiscard]] float resistance(int vertex, double seconds) const {

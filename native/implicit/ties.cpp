@@ -78,7 +78,7 @@ void Ties::mark(Surface& surface) const {
     std::vector<bool> firm(surface.size());
     for (const Attachment& tie : attachments_) firm[tie.vertex] = tie.frequency == 0;
     for (const Attachment& tie : attachments_) {
-        const double gap = surface.part_of(tie.vertex).contact.radius() + surface.part_of(tie.face[0]).contact.radius();
+        const double gap = surface.gap_between(tie.vertex, tie.face[0]);
         const bool surrounded =
             std::ranges::all_of(surface.neighbours[tie.vertex], [&](int other) { return firm[other]; });
         if (firm[tie.vertex] && (surrounded || norm(tie.offset) < 0.9 * gap))
@@ -97,10 +97,12 @@ void Ties::add_springs(Model& model, const Step& step) {
         spring.load = tie.load / spring.stiffness;
         spring.most_load = static_cast<float>(stride(tie, surface));
     };
-    for (const Tie& stitch : stitches_) {
+    for (const Thread& stitch : stitches_) {
         const Point gap = stitch.gap(surface, surface.safe);
         const double share = min(1.0, stride(stitch, surface) / (norm(gap) + 1e-30));
-        add(stitch, -share * gap, effort_ * kFirm * resistance(stitch, surface, step), share == 1);
+        add(stitch, -share * gap, stitch.effort * kFirm / 2 * resistance(stitch, surface, step), share == 1);
+        // `shut` closes what is left. Learning it would fight the contacts around a tight seam, and make them jitter.
+        model.springs.back().tolerance = static_cast<float>(surface.part_of(stitch.vertex).contact.thickness / 8);
     }
     for (const Attachment& tie : attachments_) {
         const Point gap = tie.gap(surface, surface.safe),
@@ -126,6 +128,9 @@ void Ties::end_step(const Model& model, const Step& step) {
     };
     std::ranges::for_each(stitches_, keep_load);
     std::ranges::for_each(attachments_, keep_load);
+    for (Thread& stitch : stitches_) {
+        if (!is_closed(stitch, model.surface)) stitch.effort = min(effort_, 1.2 * stitch.effort);
+    }
     if (!step.settling || !is_sewing(model.surface)) return;
 
     double open = 0, expected = 0;

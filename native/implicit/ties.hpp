@@ -15,6 +15,10 @@ struct Tie {
     [[nodiscard]] Point gap(const Surface& surface, const std::vector<Float4>& moves) const;
 };
 
+struct Thread : Tie {
+    double effort = 1;  // Its share of the usual stiffness. Only those that stay open pull harder.
+};
+
 struct Attachment : Tie {
     Point offset;      // m, along the face's `triangle_axes`
     double frequency;  // rad/s of a soft one; 0 for a firm one
@@ -22,7 +26,7 @@ struct Attachment : Tie {
 
 class Ties {
 public:
-    void add_stitch(const Tie& stitch) { stitches_.push_back(stitch); }
+    void add_stitch(const Tie& stitch) { stitches_.push_back({stitch}); }
     /// Holds a vertex where it is now.
     void attach(const Tie& tie, double frequency, const Surface& surface);
     /// Tells the surface which pairs the ties excuse from contact. Needs its `neighbours`.
@@ -34,7 +38,7 @@ public:
 
     /// Some seam is open, and still getting narrower.
     [[nodiscard]] bool is_sewing(const Surface& surface) const;
-    [[nodiscard]] const std::vector<Tie>& stitches() const { return stitches_; }
+    [[nodiscard]] const std::vector<Thread>& stitches() const { return stitches_; }
     /// A stitch that is narrower than the cloth is thick is closed.
     [[nodiscard]] static bool is_closed(const Tie& stitch, const Surface& surface);
 
@@ -42,7 +46,7 @@ public:
     void shut(Surface& surface) const;
 
 private:
-    std::vector<Tie> stitches_;
+    std::vector<Thread> stitches_;
     std::vector<Attachment> attachments_;
     int first_spring_ = 0;
     double effort_ = 1;        // Of the stitches. It rises while a seam does not close.
