@@ -8,8 +8,8 @@
 #include <map>
 #include <optional>
 
+#include "contact/probes.hpp"
 #include "contact/spring.hpp"
-#include "geometry/shell.hpp"
 
 namespace supple {
 
@@ -32,14 +32,6 @@ private:
         std::optional<FaceTree> active{};  // The animated faces of the dents that are looked at
     };
 
-    /// A point of the cloth, and how it stands to a body.
-    struct Probe {
-        Triangle corners;  // Those that a vertex or an edge lacks repeat one
-        Point shares;
-        Point place;
-        Shell::Foot foot;
-    };
-
     /// A point of the cloth is to be this high over the foot of a probe.
     struct Push {
         Probe probe;
@@ -47,13 +39,7 @@ private:
     };
 
     void find_dents(const Surface& surface, const std::vector<Point>& animated, bool set_too);
-    /// Each vertex near the active faces, and the lowest points of the edges and faces between those.
     [[nodiscard]] static std::vector<Probe> probe(const Body& body, const Surface& surface);
-    [[nodiscard]] static std::optional<Probe> lowest_between(const Probe& from, const Probe& to, const Body& body,
-                                                             double gap);
-    /// Each face among probed vertices, where it lies over a corner of the dented faces.
-    [[nodiscard]] static std::vector<Probe> probe_corners(const std::vector<Probe>& vertices, const Body& body,
-                                                          const Surface& surface);
     [[nodiscard]] std::optional<Push> push(const Probe& probe, const Body& body, const Surface& surface) const;
     /// Whether a probe is over a dent, and could come out of it by `clearance` gaps.
     [[nodiscard]] bool can_leave(const Probe& probe, const Body& body, const Surface& surface, double clearance) const;

@@ -20,6 +20,13 @@ std::vector<double> side_lengths(const Mesh& mesh) {
 
 }  // namespace
 
+std::vector<int> used_vertices(const std::vector<Triangle>& triangles) {
+    std::vector<int> used;
+    for (const Triangle& triangle : triangles) used.insert(used.end(), triangle.begin(), triangle.end());
+    sort_unique(used);
+    return used;
+}
+
 Point Mesh::area_vector(const Triangle& triangle) const {
     const auto [a, b, c] = triangle;
     return 0.5 * cross(points[b] - points[a], points[c] - points[a]);

@@ -50,6 +50,9 @@ struct Edges {
     [[nodiscard]] std::vector<int> opposite_sides() const;
 };
 
+/// In rising order.
+std::vector<int> used_vertices(const std::vector<Triangle>& triangles);
+
 /// For each vertex, the elements that have it.
 template <class Element>
 Lists<int> elements_by_vertex(int vertex_count, const std::vector<Element>& elements) {

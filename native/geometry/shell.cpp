@@ -8,13 +8,6 @@
 namespace supple {
 namespace {
 
-std::vector<int> used_vertices(const std::vector<Triangle>& triangles) {
-    std::vector<int> used;
-    for (const Triangle& triangle : triangles) used.insert(used.end(), triangle.begin(), triangle.end());
-    sort_unique(used);
-    return used;
-}
-
 /// The area vectors of a closed surface cancel. Those of a hemisphere add up to half its area.
 bool goes_round(const Mesh& mesh, std::span<const int> faces) {
     Point facing{};

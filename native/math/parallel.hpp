@@ -63,6 +63,15 @@ std::vector<T> parallel_collect(int count, auto body) {
 
 inline int divide_up(int count, int size) { return (count + size - 1) / size; }
 
+/// The same as `parallel_collect`, for many indices that each take about a search of a tree.
+template <class T>
+std::vector<T> parallel_collect_each(int count, auto body) {
+    constexpr int kPiece = 64;
+    return parallel_collect<T>(divide_up(count, kPiece), [&](int piece, std::vector<T>& found) {
+        for (int i = piece * kPiece; i < std::min(count, (piece + 1) * kPiece); ++i) body(i, found);
+    });
+}
+
 /// Runs a light body for each index of [begin, end).
 inline void parallel_each(int begin, int end, auto body) {
     constexpr int kPiece = 1024;

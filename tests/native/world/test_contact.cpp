@@ -198,6 +198,26 @@ TEST_CASE("Beside a pinch, cloth stays out of a collider whose faces are far lar
     }
 }
 
+TEST_CASE("Coarse cloth stays off the edge of a fine collider that a pinch has dented") {
+    const Mesh seat = moved(box({0.4, 0.4, 0.2}, {40, 10, 20}), {-0.3, -0.2, -0.2});
+    Scene scene;
+    scene.cloth(square(0.6, 10, 0.01));
+    scene.collider(seat);
+    scene.collider(ball(0.1, 6, {0.04, 0, 0.14}), {.motion = [](const Point& p, double t) {
+                       return p - Point{0, 0, 0.06 * ease(2 * t)};
+                   }});
+    scene.run(36);
+    CHECK(scene.reported(Event::Kind::kColliderYielded) > 0.005);
+    Mesh beside = square(0.6, 10, 0);
+    beside.points = scene.points(0);
+    std::erase_if(beside.triangles, [&](const Triangle& face) {
+        return std::ranges::any_of(face, [&](int vertex) {
+            return norm(beside.points[vertex] - Point{0.04, 0, 0}) < 0.08;
+        });
+    });
+    CHECK(count_crossings(joined(beside, seat), count_of(beside.triangles)) == 0);
+}
+
 TEST_CASE("A collider that goes right through pinned cloth is let go, and the cloth comes to rest behind it") {
     const Mesh mesh = square(0.12, 4, 0);
     Scene scene;
