@@ -23,13 +23,14 @@ double Dents::lag_at(const Shell::Foot& foot) const {
     return dot(foot.shares, Point{lags_[foot.face[0]], lags_[foot.face[1]], lags_[foot.face[2]]});
 }
 
-void Dents::find_dents(const Surface& surface, const std::vector<Point>& animated, bool set_too) {
+void Dents::find_dents(const Surface& surface, const std::vector<Point>& animated, bool to_lift) {
     lags_.assign(surface.size(), 0);
     std::vector<double> depths(surface.parts.size());
     for (int vertex = 0; vertex < surface.size(); ++vertex) {
         if (!surface.is_collider(vertex)) continue;
         const double lag = norm(surface.start[vertex] + widen(surface.move[vertex]) - animated[vertex]);
-        if (lag < surface.part_of(vertex).contact.radius() / 2) continue;
+        // Cloth that is pressed hard on the copy can cross the body at a far smaller lag than springs need to mind.
+        if (lag < surface.part_of(vertex).contact.radius() / (to_lift ? 50 : 2)) continue;
         lags_[vertex] = lag;
         depths[surface.part[vertex]] = max(depths[surface.part[vertex]], lag);
     }
@@ -37,7 +38,7 @@ void Dents::find_dents(const Surface& surface, const std::vector<Point>& animate
     if (std::ranges::max(depths) == 0) return;
     std::map<int, std::vector<Triangle>> active;
     for (const Triangle& face : surface.triangles) {
-        if (lags_[face[0]] + lags_[face[1]] + lags_[face[2]] > 0 && (set_too || !has_set(face, surface)))
+        if (lags_[face[0]] + lags_[face[1]] + lags_[face[2]] > 0 && (to_lift || !has_set(face, surface)))
             active[surface.part[face[0]]].push_back(face);
     }
     for (int part = 0; part < count_of(depths) && !active.empty(); ++part) {
@@ -116,8 +117,9 @@ bool Dents::prepare_lift(const Surface& surface, const std::vector<Point>& anima
     return std::ranges::any_of(bodies_, [](const auto& entry) { return entry.second.active.has_value(); });
 }
 
-void Dents::lift(Surface& surface) const {
-    constexpr double kClearance = 0.25, kDeepest = 3;  // Gaps
+bool Dents::lift(Surface& surface) const {
+    constexpr double kClearance = 0.5, kDeepest = 8;  // Gaps
+    bool was_inside = false;
     for (const auto& [part, body] : bodies_) {
         const std::vector<Float4> before = surface.move;
         for (const Probe& each : probe(body, surface)) {
@@ -125,8 +127,9 @@ void Dents::lift(Surface& surface) const {
             const double gap = surface.gap_between(corners[0], foot.face[0]);
             if (foot.height > kClearance * gap ||
                 -foot.height > max(kDeepest * gap, surface.part_of(corners[0]).median_edge / 2) ||
-                !can_leave(each, body, surface, kClearance))
+                !can_leave(each, body, surface, kClearance / 2))
                 continue;
+            was_inside |= foot.height < kClearance / 2 * gap;
             const Point shares = free_shares(corners, all_shares, surface);
             double lack = kClearance * gap - foot.height;
             for (int k = 0; k < 3; ++k)
@@ -135,6 +138,7 @@ void Dents::lift(Surface& surface) const {
             for (int k = 0; k < 3; ++k) surface.move[corners[k]] += narrow(impulse * shares[k] * foot.normal);
         }
     }
+    return was_inside;
 }
 
 }  // namespace supple

@@ -20,8 +20,8 @@ public:
                      std::vector<Spring>& springs);
     /// At the end of that step, finds the dents for `lift`. Returns false if there are none.
     bool prepare_lift(const Surface& surface, const std::vector<Point>& animated);
-    /// Adds to the surface's moves, to lift what the springs have left just inside.
-    void lift(Surface& surface) const;
+    /// Adds to the surface's moves, to lift what the springs have left just inside. Returns false if nothing was.
+    bool lift(Surface& surface) const;
     /// Needed when the colliders' triangles change.
     void forget() { *this = {}; }
 
@@ -38,7 +38,7 @@ private:
         double height;  // m
     };
 
-    void find_dents(const Surface& surface, const std::vector<Point>& animated, bool set_too);
+    void find_dents(const Surface& surface, const std::vector<Point>& animated, bool to_lift);
     [[nodiscard]] static std::vector<Probe> probe(const Body& body, const Surface& surface);
     [[nodiscard]] std::optional<Push> push(const Probe& probe, const Body& body, const Surface& surface) const;
     /// Whether a probe is over a dent, and could come out of it by `clearance` gaps.

@@ -9,6 +9,7 @@ namespace supple {
 namespace {
 
 constexpr int kMostSplits = 3;
+constexpr double kCalmingSeconds = 0.9;
 
 Surface& marked(Surface& surface, const Ties& ties) {
     ties.mark(surface);
@@ -95,16 +96,17 @@ Statistics Stepper::advance(double start, double seconds, int count, const std::
 }
 
 void Stepper::touch_up() {
-    constexpr int kRounds = 6;
+    constexpr int kRounds = 12, kLimitedRounds = 4;
     Surface& surface = model_.surface;
-    if (calm_seconds_ > 0) {  // A new search could come out differently, which would show.
+    if (calm_seconds_ == kCalmingSeconds) {  // A new search could come out differently, which would show.
         surface.move = touches_;
     } else if (dents_.prepare_lift(surface, drives_.goals())) {
         for (int round = 0; round < kRounds; ++round) {
-            dents_.lift(surface);
+            const bool was_inside = dents_.lift(surface);
             // The limit gives way before a limb shows through.
-            if (round + 2 < kRounds) repair_.limit_stretch();
+            if (was_inside && round < kLimitedRounds) repair_.limit_stretch();
             push_layers(surface, contacts_);
+            if (!was_inside) break;
         }
     }
     ties_.shut(surface);
@@ -118,11 +120,15 @@ void Stepper::renew_tangles(bool settling) {
 }
 
 float Stepper::calm_drag(double seconds) {
-    constexpr double kCreep = 0.06, kEaseSeconds = 0.5, kMostDrag = 300;  // m/s, s, masses
-    const auto creeps = [](Float4 velocity) { return norm(velocity) < kCreep; };
-    const bool calm = drives_.holds_a_pinch() && std::ranges::all_of(model_.nodes.velocity, creeps);
-    calm_seconds_ = calm ? min(calm_seconds_ + seconds, kEaseSeconds) : 0;
-    return static_cast<float>(kMostDrag * std::pow(calm_seconds_ / kEaseSeconds, 4));
+    constexpr double kCreep = 0.06, kSnap = 0.3, kMostDrag = 3000;  // m/s, m/s, masses
+    const auto count_over = [&](double speed) {
+        return std::ranges::count_if(model_.nodes.velocity, [&](Float4 velocity) { return norm(velocity) > speed; });
+    };
+    // In a crushed garment some small fold is always snapping over.
+    const bool calm = drives_.holds_a_pinch() && count_over(kSnap) == 0 &&
+                      count_over(kCreep) <= model_.nodes.size() / (calm_seconds_ > 0 ? 50 : 500);
+    calm_seconds_ = calm ? min(calm_seconds_ + seconds, kCalmingSeconds) : 0;
+    return static_cast<float>(kMostDrag * std::pow(calm_seconds_ / kCalmingSeconds, 4));
 }
 
 void Stepper::take(Step step, int splits) {

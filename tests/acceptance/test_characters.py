@@ -25,8 +25,6 @@ SCALES = {
 }
 # The benchmark bakes the whole of the dress, which takes minutes.
 FRAMES = {"dress": 16, "tangled_dress": 8}
-# Cloth shows through a collider further from a pinch than the audit allows. Every other rule must still hold.
-KNOWN_LIMITS = {"walk_4x": "a fast limb catches the cloth", "long": "coarse cloth hangs over a dented chair's edge"}
 
 
 def build(name, folder, scale):
@@ -41,8 +39,6 @@ def test_a_scene_passes_the_audit(name, tmp_path):
     recording = playback.bake(build(name, tmp_path, SCALES[name]), tmp_path / "shot.blend").recording
     verdict = judge.judge(recording)
     faults = verdict.faults + catalogue.unmet(name, recording, verdict)
-    if name in KNOWN_LIMITS and len(faults) == 1 and judge.COLLIDER_CROSSING in verdict.failed:
-        pytest.xfail(f"A known limit: {KNOWN_LIMITS[name]}. {faults[0]}")
     assert not faults, "\n".join(faults)
 
 
