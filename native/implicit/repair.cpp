@@ -78,7 +78,8 @@ double Repair::relax(int index, int id, bool only_measure) {
     const Model::LimitedSheet& sheet = model_.limited_sheets[index];
     const Surface& surface = model_.surface;
     const StrainLimit::Element element = sheet.limit->element(id, scales_[index]);
-    const auto& [nodes, du, dv, limit, too_small] = element;
+    const auto& [nodes, du, dv, own_limit, too_small] = element;
+    const double limit = own_limit + leeway_;
     const Triangle corners{nodes[0] + sheet.node_to_vertex, nodes[1] + sheet.node_to_vertex,
                            nodes[2] + sheet.node_to_vertex};
     // The repair would open the seams of a garment that does not fit.
@@ -171,7 +172,8 @@ void Repair::collect_contacts() {
     });
 }
 
-void Repair::limit_stretch() {
+void Repair::limit_stretch(double leeway) {
+    leeway_ = leeway;
     constexpr int kSweeps = 60;
     for (int vertex = 0; vertex < model_.surface.size(); ++vertex) {
         if (norm(model_.surface.move[vertex]) > 0) shift(vertex, Float4{});
@@ -181,6 +183,7 @@ void Repair::limit_stretch() {
 }
 
 Repair::Result Repair::run(Contacts::Hits hits, const Step& step, bool may_yield) {
+    leeway_ = 0;
     constexpr int kRounds = 12, kStrainRounds = 5, kFirmRounds = 7, kSweeps = 4, kStrainSweeps = 30;
     step_ = step;
     find_taut();

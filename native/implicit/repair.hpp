@@ -23,8 +23,8 @@ public:
     /// `hits` is from a detection at the present candidate. Where wishes conflict the strain limit gives way first,
     /// and then, if `may_yield`, the held vertices.
     Result run(Contacts::Hits hits, const Step& step, bool may_yield);
-    /// Brings the triangles around each vertex that has a move back within their limit.
-    void limit_stretch();
+    /// Brings the triangles around each vertex that has a move back within their limit, plus a strain of `leeway`.
+    void limit_stretch(double leeway);
 
 private:
     /// The triangles of one sheet that are to be looked at.
@@ -48,6 +48,7 @@ private:
     const Drives& drives_;
     Step step_;
     bool yielding_ = false;
+    double leeway_ = 0;
     std::vector<std::uint8_t> moved_;  // In this run
     std::vector<const Contact*> active_;
     std::vector<Queue> queues_;

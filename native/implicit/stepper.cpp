@@ -96,15 +96,16 @@ Statistics Stepper::advance(double start, double seconds, int count, const std::
 }
 
 void Stepper::touch_up() {
-    constexpr int kRounds = 12, kLimitedRounds = 4;
+    constexpr int kRounds = 12, kStrictRounds = 4;
+    constexpr double kLeeway = 0.3;
     Surface& surface = model_.surface;
     if (calm_seconds_ == kCalmingSeconds) {  // A new search could come out differently, which would show.
         surface.move = touches_;
     } else if (dents_.prepare_lift(surface, drives_.goals())) {
         for (int round = 0; round < kRounds; ++round) {
             const bool was_inside = dents_.lift(surface);
-            // The limit gives way before a limb shows through.
-            if (was_inside && round < kLimitedRounds) repair_.limit_stretch();
+            // The limit gives way before a limb shows through, but not so far that the cloth looks torn.
+            if (was_inside) repair_.limit_stretch(round < kStrictRounds ? 0 : kLeeway);
             push_layers(surface, contacts_);
             if (!was_inside) break;
         }

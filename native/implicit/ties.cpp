@@ -128,8 +128,9 @@ void Ties::end_step(const Model& model, const Step& step) {
     };
     std::ranges::for_each(stitches_, keep_load);
     std::ranges::for_each(attachments_, keep_load);
+    const double most = step.settling ? effort_ : kMostEffort;
     for (Thread& stitch : stitches_) {
-        if (!is_closed(stitch, model.surface)) stitch.effort = min(effort_, 1.2 * stitch.effort);
+        if (!is_closed(stitch, model.surface)) stitch.effort = min(most, 1.2 * stitch.effort);
     }
     if (!step.settling || !is_sewing(model.surface)) return;
 
