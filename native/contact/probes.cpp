@@ -98,6 +98,15 @@ struct Prober {
         });
     }
 
+    /// Where a sharp tip comes through a face, the nearest way out is sideways, but only the way over the tip helps.
+    void measure_from_tip(Probe& probe, int tip, const Point& facing) const {
+        if (std::ranges::find(probe.foot.face, tip) == probe.foot.face.end()) return;
+        const Point& point = faces.mesh().points[tip];
+        Shell::Foot foot = body.foot(point, 1e-6);
+        foot.height = dot(probe.place - point, foot.normal);
+        if (foot.height < probe.foot.height && abs(dot(facing, foot.normal)) > 0.5) probe.foot = foot;
+    }
+
     /// Each face at a probed vertex, where it lies over a corner of the body's faces.
     [[nodiscard]] std::vector<Probe> corners(const std::vector<int>& index) const {
         Mesh cloth{std::vector<Point>(surface.size()), {}};
@@ -119,6 +128,8 @@ struct Prober {
             Probe& each = found.emplace_back(Probe{tree.mesh().triangles[near.face], near.shares, {}, {}});
             for (int k = 0; k < 3; ++k) each.place += near.shares[k] * tree.mesh().points[each.corners[k]];
             each.foot = body.foot(each.place, 1.001 * within);
+            if (each.foot.height < gap_at(sample) / 2)
+                measure_from_tip(each, tips[i], unit(tree.mesh().area_vector(each.corners)));
         });
     }
 };

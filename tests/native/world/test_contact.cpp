@@ -163,6 +163,7 @@ TEST_CASE("Colliders that pinch a sheet give way, say so, and let it go on its o
     CHECK(norm(scene.mean_move(0, pinched) - before) < 1e-4);
     scene.run(16);
     CHECK(scene.run_counting_crossings(12) == 0);
+    scene.run(24);  // Once free, it swings for a while.
     CHECK(largest_distance(scene.points(0), mesh.points) < 0.03);
     CHECK(scene.reported(Event::Kind::kColliderYielded) > 0.005);
     CHECK(scene.reported(Event::Kind::kStepIncomplete) == 0);
