@@ -8,20 +8,6 @@
 #include "math/parallel.hpp"
 
 namespace supple {
-namespace {
-
-/// Touching counts as not crossing; such pairs are caught by their distance.
-std::optional<Point> piercing(const Point& p, const Point& q, const Point& a, const Point& b, const Point& c) {
-    const Point normal = cross(b - a, c - a);
-    const double height_p = dot(normal, p - a), height_q = dot(normal, q - a);
-    if (height_p * height_q >= 0 || abs(height_p - height_q) < 1e-9 * norm(normal) * norm(p - q)) return std::nullopt;
-    const Point at = p + height_p / (height_p - height_q) * (q - p);
-    const bool inside = dot(cross(a - at, b - at), normal) >= 0 && dot(cross(b - at, c - at), normal) >= 0 &&
-                        dot(cross(c - at, a - at), normal) >= 0;
-    return inside ? std::optional(at) : std::nullopt;
-}
-
-}  // namespace
 
 Candidates::Candidates(const Surface& surface) : simulated_(surface, false), colliders_(surface, true) {
     const auto add_lists = [&](PairKind kind, const SweepTree& own, const SweepTree& other,

@@ -9,7 +9,7 @@ namespace supple {
 /// gap.
 void push_layers(Surface& surface, Contacts& contacts);
 
-/// Takes the surface's moves, and leaves them zero. Those of vertices that would hit something are cut back.
+/// Takes the surface's moves, and leaves them zero. Those of vertices that would hit something but a dent are cut back.
 std::vector<Float4> take_certified_moves(Surface& surface, Contacts& contacts);
 
 }  // namespace supple

@@ -69,6 +69,8 @@ struct Prober {
         std::vector<double> shares =
             ridges_under(from.place, to.place, {from.foot.face, to.foot.face}, faces.mesh().points, within);
         if (const auto crest = crest_between(from, to, height)) shares.push_back(*crest);
+        const std::vector<double> cuts = faces.crossings(from.place, to.place);
+        for (int i = 1; i < count_of(cuts); ++i) shares.push_back((cuts[i - 1] + cuts[i]) / 2);
         std::optional<Probe> lowest;
         for (const double share : shares) {
             const Point place = from.place + share * (to.place - from.place);
@@ -107,11 +109,12 @@ struct Prober {
         if (foot.height < probe.foot.height && abs(dot(facing, foot.normal)) > 0.5) probe.foot = foot;
     }
 
-    /// Each face at a probed vertex, where it lies over a corner of the body's faces.
-    [[nodiscard]] std::vector<Probe> corners(const std::vector<int>& index) const {
+    /// Each face of a part at a probed vertex, where it lies over a corner of the body's faces.
+    [[nodiscard]] std::vector<Probe> corners(const std::vector<int>& index, int part) const {
         Mesh cloth{std::vector<Point>(surface.size()), {}};
         for (const Triangle& face : surface.triangles) {
-            if (std::ranges::none_of(face, [&](int vertex) { return index[vertex] >= 0; }) ||
+            if (surface.part[face[0]] != part ||
+                std::ranges::none_of(face, [&](int vertex) { return index[vertex] >= 0; }) ||
                 !std::ranges::all_of(face, [&](int vertex) { return is_free_cloth(vertex); }))
                 continue;
             cloth.triangles.push_back(face);
@@ -142,7 +145,10 @@ std::vector<Probe> probe_cloth(const Surface& surface, const Shell& body, const 
     std::vector<int> index(surface.size(), -1);
     for (int i = 0; i < count_of(probes); ++i) index[probes[i].corners[0]] = i;
     std::ranges::copy(prober.edges(probes, index), std::back_inserter(probes));
-    std::ranges::copy(prober.corners(index), std::back_inserter(probes));
+    for (int part = 0; part < count_of(surface.parts); ++part) {  // An outer layer must not hide an inner one.
+        if (surface.parts[part].kind != PartKind::kCollider)
+            std::ranges::copy(prober.corners(index, part), std::back_inserter(probes));
+    }
     return probes;
 }
 

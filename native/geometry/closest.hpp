@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 #include "math/vector.hpp"
 
@@ -85,6 +86,17 @@ T separation(PairKind kind, const Corners<T>& corners, const Vec3<T>& normal) {
     const T b = dot(normal, corners[1] - corners[0]), c = dot(normal, corners[2] - corners[0]);
     const T second = max(c, dot(normal, corners[3] - corners[0]));
     return kind == PairKind::kVertexFace ? -max(b, second) : min(T(0), b) - second;
+}
+
+/// Where the segment pq passes through the triangle abc. Touching does not count.
+inline std::optional<Point> piercing(const Point& p, const Point& q, const Point& a, const Point& b, const Point& c) {
+    const Point normal = cross(b - a, c - a);
+    const double height_p = dot(normal, p - a), height_q = dot(normal, q - a);
+    if (height_p * height_q >= 0 || abs(height_p - height_q) < 1e-9 * norm(normal) * norm(p - q)) return std::nullopt;
+    const Point at = p + height_p / (height_p - height_q) * (q - p);
+    const bool inside = dot(cross(a - at, b - at), normal) >= 0 && dot(cross(b - at, c - at), normal) >= 0 &&
+                        dot(cross(c - at, a - at), normal) >= 0;
+    return inside ? std::optional(at) : std::nullopt;
 }
 
 }  // namespace supple

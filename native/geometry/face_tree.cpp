@@ -88,6 +88,26 @@ FaceTree::Nearest FaceTree::nearest(const Point& point, double within) const {
     return best;
 }
 
+void FaceTree::visit(int level, int node, const Box& box, Callback<void(const Triangle&)> found) const {
+    if (node >= count_of(levels_[level])) return;
+    const Box& own = levels_[level][node].box;
+    for (int axis = 0; axis < 3; ++axis) {
+        if (own.low[axis] > box.high[axis] || own.high[axis] < box.low[axis]) return;
+    }
+    if (level == 0) return found(mesh_.triangles[node]);
+    for (const int child : {2 * node, 2 * node + 1}) visit(level - 1, child, box, found);
+}
+
+std::vector<double> FaceTree::crossings(const Point& from, const Point& to) const {
+    std::vector<double> shares;
+    visit(count_of(levels_) - 1, 0, Box::around(std::array{from, to}), [&](const Triangle& face) {
+        if (const auto at = piercing(from, to, mesh_.points[face[0]], mesh_.points[face[1]], mesh_.points[face[2]]))
+            shares.push_back(norm(*at - from) / norm(to - from));
+    });
+    std::ranges::sort(shares);
+    return shares;
+}
+
 double FaceTree::solid_angle(int level, int node, const Point& point) const {
     if (node >= count_of(levels_[level])) return 0;
     const Node& own = levels_[level][node];

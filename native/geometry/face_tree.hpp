@@ -1,4 +1,4 @@
-/// A bounding tree over a mesh's triangles, for questions about single points.
+/// A bounding tree over a mesh's triangles, for questions about single points and segments.
 #pragma once
 
 #include <limits>
@@ -24,6 +24,8 @@ public:
     [[nodiscard]] const Mesh& mesh() const { return mesh_; }
     [[nodiscard]] Nearest nearest(const Point& point, Callback<bool(int)> accept) const;
     [[nodiscard]] Nearest nearest(const Point& point, double within = std::numeric_limits<double>::max()) const;
+    /// The shares of the way from one point to another at which it passes through a face, in rising order.
+    [[nodiscard]] std::vector<double> crossings(const Point& from, const Point& to) const;
     /// 1 inside a mesh that faces outward and 0 outside, and still close to those if it has holes.
     /// Barill, Dickson, Schmidt, Levin and Jacobson 2018, "Fast Winding Numbers for Soups and Clouds".
     [[nodiscard]] double winding_number(const Point& point) const;
@@ -37,6 +39,7 @@ private:
 
     void refit();
     void search(int level, int node, const Point& point, Callback<bool(int)> accept, Nearest& best) const;
+    void visit(int level, int node, const Box& box, Callback<void(const Triangle&)> found) const;
     [[nodiscard]] double solid_angle(int level, int node, const Point& point) const;
 
     Mesh mesh_;
