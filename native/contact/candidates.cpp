@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <optional>
 
 #include "contact/pairing.hpp"
 #include "math/parallel.hpp"

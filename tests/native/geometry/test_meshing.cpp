@@ -1,4 +1,5 @@
 #include "geometry/cleaning.hpp"
+#include "geometry/face_tree.hpp"
 #include "geometry/lattice.hpp"
 #include "support/catch.hpp"
 #include "support/shapes.hpp"
@@ -85,6 +86,15 @@ TEST_CASE("A triangle with its corners in line hands its middle corner to its ne
     const std::vector<Triangle> triangles = without_slivers(mesh);
     REQUIRE(triangles.size() == 2);
     for (const Triangle& triangle : triangles) CHECK(mesh.area_vector(triangle).z == Approx(0.5));
+}
+
+TEST_CASE("A face tree finds where a segment enters and leaves a box") {
+    const FaceTree tree(box({1, 1, 1}, {3, 4, 5}));
+    const std::vector<double> shares = tree.crossings({-1, 0.31, 0.43}, {3, 0.57, 0.52});
+    REQUIRE(shares.size() == 2);
+    CHECK(abs(shares[0] - 0.25) < 1e-12);
+    CHECK(abs(shares[1] - 0.5) < 1e-12);
+    CHECK(tree.crossings({0.1, 0.2, 0.3}, {0.9, 0.7, 0.6}).empty());
 }
 
 }  // namespace supple::testing
