@@ -173,8 +173,9 @@ void Repair::collect_contacts() {
 }
 
 void Repair::limit_stretch(double leeway) {
-    leeway_ = leeway;
     constexpr int kSweeps = 60;
+    if (step_.seconds == 0) return;  // Before the first step there are no masses to share a correction by.
+    leeway_ = leeway;
     for (int vertex = 0; vertex < model_.surface.size(); ++vertex) {
         if (norm(model_.surface.move[vertex]) > 0) shift(vertex, Float4{});
     }

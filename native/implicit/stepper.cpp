@@ -96,22 +96,36 @@ Statistics Stepper::advance(double start, double seconds, int count, const std::
 }
 
 void Stepper::touch_up() {
+    if (calm_seconds_ == kCalmingSeconds) {  // A new search could come out differently, which would show.
+        model_.surface.move = touches_;
+    } else {
+        ease_seams();
+        lift_off_dents();
+    }
+    ties_.shut(model_.surface);
+    touches_ = take_certified_moves(model_.surface, contacts_);
+}
+
+void Stepper::ease_seams() {
+    constexpr int kRounds = 4;
+    for (int round = 0; round < kRounds && !ties_.stitches().empty(); ++round) {
+        ties_.shut(model_.surface);
+        repair_.limit_stretch(0);
+    }
+}
+
+void Stepper::lift_off_dents() {
     constexpr int kRounds = 12, kStrictRounds = 4;
     constexpr double kLeeway = 0.3;
     Surface& surface = model_.surface;
-    if (calm_seconds_ == kCalmingSeconds) {  // A new search could come out differently, which would show.
-        surface.move = touches_;
-    } else if (dents_.prepare_lift(surface, drives_.goals())) {
-        for (int round = 0; round < kRounds; ++round) {
-            const bool was_inside = dents_.lift(surface);
-            // The limit gives way before a limb shows through, but not so far that the cloth looks torn.
-            if (was_inside) repair_.limit_stretch(round < kStrictRounds ? 0 : kLeeway);
-            push_layers(surface, contacts_);
-            if (!was_inside) break;
-        }
+    if (!dents_.prepare_lift(surface, drives_.goals())) return;
+    for (int round = 0; round < kRounds; ++round) {
+        const bool was_inside = dents_.lift(surface);
+        // The limit gives way before a limb shows through, but not so far that the cloth looks torn.
+        if (was_inside) repair_.limit_stretch(round < kStrictRounds ? 0 : kLeeway);
+        push_layers(surface, contacts_);
+        if (!was_inside) return;
     }
-    ties_.shut(surface);
-    touches_ = take_certified_moves(model_.surface, contacts_);
 }
 
 void Stepper::renew_tangles(bool settling) {

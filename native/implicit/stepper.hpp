@@ -55,6 +55,9 @@ private:
 
     /// Shuts the seams, and lifts the cloth off the last of the dents, in what is shown alone.
     void touch_up();
+    /// Spreads the stretch of shutting a taut seam over the cloth beside it.
+    void ease_seams();
+    void lift_off_dents();
     void note_rounding();
     void renew_tangles(bool settling);
     /// Splits a step that fails in two, up to `splits` times.

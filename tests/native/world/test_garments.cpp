@@ -34,6 +34,14 @@ TEST_CASE("Two panels are sewn shut before the first frame, also where their bor
     CHECK(scene.events.empty());
 }
 
+TEST_CASE("A seam that starts all but closed is shut on the first frame") {
+    Scene scene;
+    for (const double x : {0.0, 0.1005}) scene.cloth(moved(sheet(0.1, 0.1, 2, 2), {x, 0, 0}));
+    scene.world().design(0).stitches = {{2, 1, {0, 0}}, {5, 1, {3, 3}}, {8, 1, {6, 6}}};
+    scene.run(0);
+    CHECK(norm(scene.points(0)[5] - scene.points(1)[3]) < 1e-6);
+}
+
 TEST_CASE("A seam that cannot close stays open and is reported") {
     Scene scene;
     for (const double x : {0.0, 1.0})
