@@ -122,13 +122,18 @@ bool Dents::lift(Surface& surface) const {
     bool was_inside = false;
     for (const auto& [part, body] : bodies_) {
         const std::vector<Float4> before = surface.move;
-        for (const Probe& each : probe(body, surface)) {
-            const auto& [corners, all_shares, place, foot] = each;
+        const std::vector<Probe> probes = probe(body, surface);
+        const auto keep_low = [&, &own = body](int i, std::vector<Probe>& found) {
+            const Probe& each = probes[i];
+            const double gap = surface.gap_between(each.corners[0], each.foot.face[0]);
+            const double deepest = max(kDeepest * gap, surface.part_of(each.corners[0]).median_edge / 2);
+            if (each.foot.height <= kClearance * gap && -each.foot.height <= deepest &&
+                can_leave(each, own, surface, kClearance / 2))
+                found.push_back(each);
+        };
+        for (const auto& [corners, all_shares, place, foot] :
+             parallel_collect_each<Probe>(count_of(probes), keep_low)) {
             const double gap = surface.gap_between(corners[0], foot.face[0]);
-            if (foot.height > kClearance * gap ||
-                -foot.height > max(kDeepest * gap, surface.part_of(corners[0]).median_edge / 2) ||
-                !can_leave(each, body, surface, kClearance / 2))
-                continue;
             was_inside |= foot.height < kClearance / 2 * gap;
             const Point shares = free_shares(corners, all_shares, surface);
             double lack = kClearance * gap - foot.height;

@@ -78,11 +78,13 @@ public:
         sort_unique(entries_);
     }
 
+    /// It stops when `visit` returns false.
     void for_each_near(const Point& place, auto visit) const {
         const std::pair<std::uint64_t, int> first{key(place), 0};
         for (auto entry = std::ranges::lower_bound(entries_, first);
-             entry != entries_.end() && entry->first == first.first; ++entry)
-            visit(entry->second);
+             entry != entries_.end() && entry->first == first.first; ++entry) {
+            if (!visit(entry->second)) return;
+        }
     }
 
 private:
@@ -143,6 +145,7 @@ std::vector<PinchedVertex> find_pinches(Contacts& contacts, const Surface& surfa
             const float squeeze = press.squeeze(suspects[i], reach);
             if (squeeze > depth) other = &suspects[i];
             depth = std::max(depth, squeeze);
+            return depth == 0 || !press.lasting;  // In a dent, every squeeze is as deep.
         });
         if (other == nullptr) return;
         // A much coarser side stays firm: a dent in a floor would be felt far away.
