@@ -108,8 +108,7 @@ template <PairKind kKind>
             const PairVertices pair{vertices[0][lane], vertices[1][lane], vertices[2][lane], vertices[3][lane]};
             const auto gap = static_cast<float>(resting_gap(kKind, pair, surface));
             // Neighbours rest closer than the radii allow for.
-            const auto spare = static_cast<float>(surface.part_of(pair[0]).contact.radius() +
-                                                  surface.part_of(pair[3]).contact.radius() - gap);
+            const auto spare = static_cast<float>(surface.gap_between(pair[0], pair[3]) - gap);
             if (gap == 0 ||
                 (room[lane] > to.radii()[lane] - spare && first_room[lane] > from.radii()[lane] - kComfort * spare))
                 return;

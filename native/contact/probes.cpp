@@ -109,8 +109,9 @@ struct Prober {
         if (foot.height < probe.foot.height && abs(dot(facing, foot.normal)) > 0.5) probe.foot = foot;
     }
 
-    /// Each face of a part at a probed vertex, where it lies over a corner of the body's faces.
-    [[nodiscard]] std::vector<Probe> corners(const std::vector<int>& index, int part) const {
+    /// Each face of a part at a probed vertex, where it lies over one of `tips`, the corners of the body's faces.
+    [[nodiscard]] std::vector<Probe> corners(const std::vector<int>& index, int part,
+                                             const std::vector<int>& tips) const {
         Mesh cloth{std::vector<Point>(surface.size()), {}};
         for (const Triangle& face : surface.triangles) {
             if (surface.part[face[0]] != part ||
@@ -124,7 +125,6 @@ struct Prober {
         const int sample = cloth.triangles[0][0];
         const double within = max(4 * gap_at(sample), surface.part_of(sample).median_edge / 3);
         const FaceTree tree(std::move(cloth));
-        const std::vector<int> tips = used_vertices(faces.mesh().triangles);
         return parallel_collect_each<Probe>(count_of(tips), [&](int i, std::vector<Probe>& found) {
             const FaceTree::Nearest near = tree.nearest(faces.mesh().points[tips[i]], within);
             if (near.face < 0) return;
@@ -145,9 +145,10 @@ std::vector<Probe> probe_cloth(const Surface& surface, const Shell& body, const 
     std::vector<int> index(surface.size(), -1);
     for (int i = 0; i < count_of(probes); ++i) index[probes[i].corners[0]] = i;
     std::ranges::copy(prober.edges(probes, index), std::back_inserter(probes));
+    const std::vector<int> tips = used_vertices(faces.mesh().triangles);
     for (int part = 0; part < count_of(surface.parts); ++part) {  // An outer layer must not hide an inner one.
         if (surface.parts[part].kind != PartKind::kCollider)
-            std::ranges::copy(prober.corners(index, part), std::back_inserter(probes));
+            std::ranges::copy(prober.corners(index, part, tips), std::back_inserter(probes));
     }
     return probes;
 }

@@ -106,7 +106,7 @@ bool Sides::is_sunk(int piece, int other) {
 
 std::vector<Pull> Sides::pulls(const Side& side, std::span<const int> conflict, std::span<const int> suspects) {
     const SurfacePart& theirs = surface_.part_of(side.other);
-    const double gap = surface_.part_of(side.piece).contact.radius() + theirs.contact.radius();
+    const double gap = surface_.gap_between(side.piece, side.other);
     const bool solid = theirs.kind != PartKind::kCloth && side.sign > 0;
     Shell& shell = pieces_.shell(side.other);
 

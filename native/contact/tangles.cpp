@@ -151,7 +151,7 @@ void Tangles::add_springs(bool settling, double effective_seconds, std::vector<S
         for (const Pull& pull : knot.pulls) {
             const int vertex = surface_.is_collider(pull.vertex) ? pull.face[0] : pull.vertex;
             const SurfacePart& part = surface_.part_of(vertex);
-            const double gap = part.contact.radius() + surface_.part_of(pull.face[0]).contact.radius();
+            const double gap = surface_.gap_between(vertex, pull.face[0]);
             const double stride = working ? max(gap, part.median_edge / 6) : gap / 4;
             // A vertex that is clear itself must still rise, for as long as its faces are not.
             const double least = pull.behind ? 0 : stride / 4 * (working ? min(knot.age / 4.0, 1.0) : 1);

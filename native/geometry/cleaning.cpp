@@ -60,7 +60,6 @@ CleanMesh clean(const Mesh& mesh, Welding welding, int run) {
     CleanMesh result;
     Mesh joined{mesh.points, {}};
     std::set<Triangle> seen;
-    std::vector<int> used;
     for (int face = 0; face < count_of(mesh.triangles); ++face) {
         const auto [a, b, c] = mesh.triangles[face];
         const Triangle triangle{kept[a], kept[b], kept[c]};
@@ -69,9 +68,8 @@ CleanMesh clean(const Mesh& mesh, Welding welding, int run) {
         if (sorted[0] == sorted[1] || sorted[1] == sorted[2] || !seen.insert(sorted).second) continue;
         joined.triangles.push_back(triangle);
         result.source_triangle.push_back(face);
-        used.insert(used.end(), triangle.begin(), triangle.end());
     }
-    sort_unique(used);
+    const std::vector<int> used = used_vertices(joined.triangles);
 
     result.source = in_order(used, spatial_order(in_order(mesh.points, used), in_order(joined.islands(), used), run));
     result.points = in_order(mesh.points, result.source);

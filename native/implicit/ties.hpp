@@ -49,7 +49,7 @@ private:
     std::vector<Thread> stitches_;
     std::vector<Attachment> attachments_;
     int first_spring_ = 0;
-    double effort_ = 1;        // Of the stitches. It rises while a seam does not close.
+    double effort_ = 1;        // The most of any thread while sewing. It rises while a seam does not close.
     double narrowest_ = 1e30;  // m: the least that the open stitches have added up to
 };
 
