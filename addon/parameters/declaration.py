@@ -43,7 +43,8 @@ class Number(Parameter):
     below: float | None = None
     at_most: float | None = None
     shown_as: tuple[str, float] | None = None  # The panel's unit and its size, since Blender shows six decimals at most
-    collider_default: float | None = None
+    # Until it is set, it has the first of these whose case holds: "collider", "region" or "rigged".
+    defaults_by_case: tuple[tuple[str, float], ...] = ()
     keyable: bool = False  # Read on every frame
 
     @property
@@ -99,6 +100,10 @@ class Text(Parameter):
 
     def accepts(self, value: object) -> bool:
         return isinstance(value, str)
+
+
+def vertex_group(name: str, label: str, tooltip: str) -> Text:
+    return Text(name, label, tooltip, "", among="vertex_groups")
 
 
 @dataclass(frozen=True)

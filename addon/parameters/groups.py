@@ -1,6 +1,6 @@
 """Every parameter. Values are SI, whatever the scene's unit scale and the object's scale."""
 
-from .declaration import MILLIMETRES, Choice, Count, Group, Item, Link, Number, Switch, Text
+from .declaration import MILLIMETRES, Choice, Count, Group, Item, Link, Number, Switch, Text, vertex_group
 from .materials import CLOTH, FABRIC, FLESH, MATERIALS
 
 STEPS_PER_SECOND = {"DRAFT": 72, "NORMAL": 120, "FINE": 240}
@@ -11,10 +11,6 @@ _LAST_FRAME = 1_048_574  # Blender's own limit
 
 def _frame(name: str, label: str, tooltip: str, default: int) -> Count:
     return Count(name, label, tooltip, default, at_least=-_LAST_FRAME, at_most=_LAST_FRAME, soft=(-1000, 10000))
-
-
-def _vertex_group(name: str, label: str, tooltip: str) -> Text:
-    return Text(name, label, tooltip, "", among="vertex_groups")
 
 
 def _share(name: str, label: str, tooltip: str) -> Number:
@@ -49,7 +45,7 @@ OBJECT = Group(
                 Item(2, "OFF", "Off", "Shows its own animation. The next bake leaves it out and drops its frames"),
             ),
         ),
-        _vertex_group(
+        vertex_group(
             "pin_group",
             "Pin Group",
             "Vertices that follow the animated mesh, read on every frame. Weight 1 follows it exactly, and a lower "
@@ -76,11 +72,11 @@ OBJECT = Group(
             soft=(0, 1),
             shown_as=MILLIMETRES,
         ),
-        _vertex_group(
+        vertex_group(
             "leash_group", "Leash Group", "Multiplies the leash: weight 1 has all of it, and weight 0 stays on the mesh"
         ),
         Link("attach_to", "Attach To", "Hold on to this object's surface as it deforms, like a strap or a button"),
-        _vertex_group(
+        vertex_group(
             "attach_group", "Attach Group", "The vertices that hold on, more softly below weight 1. Empty is all"
         ),
         Link("bind_to", "Bind To", "For a garment with no skin weights: take the animated mesh from this body"),
@@ -161,7 +157,7 @@ CONTACT = Group(
             0.3,
             at_least=0,
             soft=(0, 2),
-            collider_default=1.0,
+            defaults_by_case=(("collider", 1.0),),
         ),
         Switch("allow_self_intersection", "Itself", "Let this object pass through itself", False),
         Switch(
@@ -177,7 +173,7 @@ CONTACT = Group(
             False,
         ),
         Text("group", "Group", "Any name, such as the character's. Cloth and flesh with no name share one group", ""),
-        _vertex_group(
+        vertex_group(
             "ignore_group", "Ignore", "Faces that have a vertex of weight 0.5 or more in this group touch nothing"
         ),
     ),
@@ -187,7 +183,7 @@ COLLIDER = Group(
     "Collider",
     "object.supple.collider",
     (
-        _vertex_group(
+        vertex_group(
             "face_group", "Faces", "Only faces whose vertices all weigh 0.5 or more in this group collide. Empty is all"
         ),
         Text(
@@ -216,9 +212,9 @@ SEAM = Group(
     "Seam",
     "object.supple.seams[]",
     (
-        _vertex_group("group", "Group", "One side of the seam: a row or a ring of vertices, joined by edges"),
+        vertex_group("group", "Group", "One side of the seam: a row or a ring of vertices, joined by edges"),
         Link("other", "Sew To", "The object that has the other side. Leave it empty for this one"),
-        _vertex_group("other_group", "Its Group", "The other side. Its vertex count may differ"),
+        vertex_group("other_group", "Its Group", "The other side. Its vertex count may differ"),
         Switch("flip", "Flip", "The ends that lie nearest each other are joined. This joins the other ends", False),
     ),
 )

@@ -1,8 +1,9 @@
 """What cloth and flesh are made of."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from .declaration import MILLIMETRES, Choice, Group, Item, Link, Number, Switch, Text, Values
+from .declaration import MILLIMETRES, Choice, Group, Item, Link, Number, Switch, Text, Values, vertex_group
 
 _MILLISECONDS = ("ms", 1e-3)
 
@@ -146,12 +147,14 @@ FLESH = Group(
         Number(
             "youngs_modulus",
             "Stiffness",
-            "Young's modulus: about 10 kPa for jelly, 100 kPa for firm flesh and 1000 kPa for rubber",
+            "Young's modulus: about 3 kPa for fat, 10 kPa for jelly, 100 kPa for firm flesh and 1000 kPa for rubber. "
+            "Until you set it, a Region or Follow Rig makes it softer",
             1e5,
             unit="Pa",
             above=0,
             soft=(1e3, 1e7),
             shown_as=("kPa", 1e3),
+            defaults_by_case=(("region", 2.5e3), ("rigged", 1e4)),
         ),
         _poisson_ratio("How much it bulges when squashed. Near 0.5 it keeps its volume, and at 0 it is foam", 0.45),
         Number(
@@ -167,15 +170,95 @@ FLESH = Group(
         Number(
             "element_size",
             "Element Size",
-            "Size of the hidden tetrahedra. Smaller ones bend in finer detail and bake more slowly. "
-            "0 chooses a size from the mesh",
+            "Size of the hidden tetrahedra. Smaller ones bend in finer detail and bake more slowly. Thin "
+            "parts get a half or a quarter of it. 0 chooses a size from the mesh",
             0.0,
             unit="m",
             at_least=0,
             soft=(0, 0.5),
             shown_as=MILLIMETRES,
         ),
-        _damping("stiffness_damping", "Damping", "Raise it to make the jiggle die away sooner", 0.01),
+        replace(
+            _damping("stiffness_damping", "Damping", "Raise it to make the jiggle die away sooner", 0.01),
+            defaults_by_case=(("region", 0.006),),
+        ),
+        vertex_group("firm_group", "Firm Group", "Flesh is firmer under these vertices, by the factor Firmness"),
+        Number(
+            "firmness",
+            "Firmness",
+            "Multiplies Stiffness where Firm Group has weight 1. With no such group it stiffens floppy parts, as "
+            "cartilage does",
+            20.0,
+            above=0,
+            soft=(0.1, 100),
+        ),
+        Switch(
+            "follow_rig",
+            "Follow Rig",
+            "The inside follows the animated mesh, whatever deforms it, and the outside jiggles and gives way. All of "
+            "the animation is kept",
+            False,
+        ),
+        vertex_group(
+            "region_group",
+            "Region",
+            "Only these vertices are simulated, and a weight below 1 shows that share of it. The rest plays the "
+            "animation. Empty is all",
+        ),
+        Number(
+            "depth",
+            "Depth",
+            "How far under the skin the flesh is soft. Deeper flesh jiggles more, and more slowly. A limb is never "
+            "soft beyond three quarters of the way to its middle. 0 takes 40 mm, or more on a body over 2 m, and "
+            "twice that if anything is painted",
+            0.0,
+            unit="m",
+            at_least=0,
+            soft=(0, 0.5),
+            shown_as=MILLIMETRES,
+        ),
+        vertex_group("depth_group", "Depth Group", "Multiplies the depth. At weight 0 the skin lies on bone"),
+        Number(
+            "keep_volume",
+            "Keep Volume",
+            "If skinning squeezes a whole body below this share of its volume, it swells back where it was squeezed. "
+            "0 leaves the volume to the animation. A Region always does",
+            0.98,
+            at_least=0,
+            at_most=1,
+            soft=(0, 1),
+        ),
+        Number(
+            "floppy_thickness",
+            "Floppy Below",
+            "Parts that are thinner than this, such as ears, have no bone and flop as a whole. 0 takes 1/250 of the "
+            "body's size",
+            0.0,
+            unit="m",
+            at_least=0,
+            soft=(0, 0.2),
+            shown_as=MILLIMETRES,
+        ),
+        Number(
+            "floppy_frequency",
+            "Swing",
+            "How quickly a floppy part swings back to its animation. Lower it for more flop",
+            3.0,
+            unit="Hz",
+            at_least=0,
+            soft=(0, 10),
+        ),
+        Choice(
+            "sag",
+            "Sag",
+            "How much of its weight pulls the flesh away from the animation",
+            "NONE",
+            items=(
+                Item(0, "NONE", "None", "It was sculpted and animated with its weight, so still flesh is as animated"),
+                Item(1, "TILT", "When Tilted", "It sags as far as it is turned from how it starts"),
+                Item(2, "FULL", "Full", "It was sculpted weightless, and sags from the start"),
+            ),
+        ),
     ),
 )
 
@@ -199,6 +282,11 @@ FABRIC = Group(
 )
 
 MATERIALS = {"CLOTH": CLOTH, "FLESH": FLESH}  # By the kind of object that is simulated with it
+
+
+def is_guided(flesh: Values) -> bool:
+    """Whether flesh is its animated mesh plus what the simulation adds."""
+    return bool(flesh.get("follow_rig") or flesh.get("region_group"))
 
 
 def material_warnings(owner: str, kind: str, material: Values) -> Iterator[str]:

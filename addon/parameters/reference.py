@@ -26,8 +26,7 @@ def _row(parameter: Parameter) -> str:
             label += f" ({parameter.shown_as[0]})"
         if parameter.keyable:
             meaning += " Takes keyframes."
-        if parameter.collider_default is not None:
-            default += f"; colliders {parameter.collider_default:g}"
+        default += "".join(f"; {case} {value:g}" for case, value in parameter.defaults_by_case)
     if isinstance(parameter, Link):
         default, legal = "`None`", f"`{parameter.block}`; its name on the command line"
     if isinstance(parameter, Choice):

@@ -7,7 +7,7 @@ from bpy.types import Object, Scene
 
 from ..geometry.arrays import Floats
 from ..shot.poses import Pose
-from . import frozen, poses, rigs, sewing, starts, survey, ties
+from . import flesh, frozen, poses, rigs, sewing, starts, survey, ties
 from .cast import Member
 from .draft import Draft
 from .stage import Stage
@@ -50,6 +50,7 @@ def read(scene: Scene, stage: Stage, members: Sequence[Member], *, from_rest: bo
     for draft, pose in zip(drafts, opening, strict=True):
         draft.opening = pose
     _start_and_hold(drafts, first, start)
+    _read_ways_from_rest(stage, drafts, bounds, eased)
     return Opening(drafts, bounds, [rig.session_uid for rig in eased], first, start)
 
 
@@ -78,6 +79,26 @@ def _bind_and_follow(stage: Stage, drafts: Sequence[Draft], first: list[Pose]) -
     for follower in followers:
         ties.follow(follower, drafts, at_rest, first, placements)
     return bounds
+
+
+def _read_ways_from_rest(
+    stage: Stage, drafts: Sequence[Draft], bounds: Sequence[Bound], eased_rigs: Sequence[Object]
+) -> None:
+    """Flesh that follows a rig is meshed in its rest pose, where its limbs are apart."""
+    guided = [draft for draft in drafts if flesh.follows_its_animation(draft)]
+    posed = [draft for draft in guided if any(rig not in eased_rigs for rig in _rigs([draft.obj]))]
+    if not posed:
+        return
+    with stage.puppets(_rigs([draft.obj for draft in posed])) as ease:
+
+        def eased(share: float) -> list[Pose]:
+            ease(share)
+            found = _read_all(stage, drafts)
+            for bound in bounds:
+                bound.apply(found)
+            return found
+
+        flesh.read_shapes(posed, eased)
 
 
 def _start_and_hold(drafts: Sequence[Draft], first: Sequence[Pose], start: Sequence[Pose]) -> None:

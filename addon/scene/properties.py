@@ -14,6 +14,11 @@ from . import stack
 
 _OVERRIDABLE = {"override": {"LIBRARY_OVERRIDABLE"}}
 CHANGE_THE_STACK = ("kind", "state", "triangulate")
+_CASES: dict[str, Callable[[PropertyGroup], object]] = {
+    "collider": lambda settings: settings.id_data.supple.kind == "COLLIDER",
+    "region": lambda flesh: flesh.region_group,
+    "rigged": lambda flesh: flesh.follow_rig,
+}
 
 
 def shown_name(parameter: Parameter) -> str:
@@ -22,8 +27,8 @@ def shown_name(parameter: Parameter) -> str:
 
 
 def stored_name(parameter: Parameter) -> str:
-    """The property that the file holds. It differs where the default depends on the object's kind."""
-    return parameter.name + "_stored" * (isinstance(parameter, Number) and parameter.collider_default is not None)
+    """The property that the file holds. It differs where the default depends on the object's other settings."""
+    return parameter.name + "_stored" * (isinstance(parameter, Number) and bool(parameter.defaults_by_case))
 
 
 def read(group: Group, settings: PropertyGroup, owner: str) -> Values:
@@ -80,19 +85,27 @@ def _define_number(number: Number, common: dict[str, Any]) -> dict[str, Any]:
         return props.FloatProperty(**{**common, "name": label, "default": default, **ranges, **accessors})
 
     defined = {number.name: in_unit(number.unit, 1)}
-    if number.collider_default is not None:
+    if number.defaults_by_case:
         defined[stored_name(number)] = defined[number.name]
-        defined[number.name] = in_unit(number.unit, 1, **_default_by_kind(stored_name(number), number.collider_default))
+        defined[number.name] = in_unit(number.unit, 1, **_default_by_case(number))
     if number.shown_as:
         defined[shown_name(number)] = in_unit(*number.shown_as, **_scaled(number.name, number.shown_as[1]))
     return defined
 
 
-def _default_by_kind(name: str, collider_default: float) -> dict[str, Callable[..., Any]]:
+def guides(flesh: PropertyGroup) -> bool:
+    """Whether those settings tie the flesh to its animation."""
+    return bool(flesh.follow_rig or flesh.region_group)
+
+
+def _default_by_case(number: Number) -> dict[str, Callable[..., Any]]:
+    name = stored_name(number)
+
     def get(settings: PropertyGroup) -> float:
-        if settings.id_data.supple.kind == "COLLIDER" and not settings.is_property_set(name):
-            return collider_default
-        return float(getattr(settings, name))
+        stored = float(getattr(settings, name))
+        if settings.is_property_set(name):
+            return stored
+        return next((value for case, value in number.defaults_by_case if _CASES[case](settings)), stored)
 
     return {"get": get, "set": lambda settings, value: setattr(settings, name, value)}
 

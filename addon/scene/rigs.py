@@ -10,7 +10,7 @@ from bpy.types import Object
 
 from ..errors import SuppleError
 from ..parameters.groups import CACHED_KINDS
-from . import stack
+from . import properties, stack
 
 _DRIVEN_BY = {"ARMATURE": "object", "HOOK": "object", "MESH_DEFORM": "object", "SURFACE_DEFORM": "target"}
 _VERTICES_ASKED = 2000  # Of each mesh, to learn which bones have skin
@@ -68,7 +68,9 @@ class RootFinder:
             return Root(obj.session_uid)
         if (holder := settings.bind_to or settings.attach_to) and holder not in seen:
             return self.root(holder, (*seen, obj))
-        return Root(obj.session_uid) if obj.parent or settings.pin_group or settings.leash_distance else None
+        is_held = settings.pin_group or settings.leash_distance
+        is_guided = settings.kind == "FLESH" and properties.guides(settings.flesh)
+        return Root(obj.session_uid) if obj.parent or is_held or is_guided else None
 
     def _hips_of(self, rig: Object) -> str:
         if rig not in self._hips:

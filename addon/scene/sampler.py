@@ -15,7 +15,7 @@ from ..parameters import groups
 from ..shot import description, layouts
 from ..shot.description import Shot
 from ..shot.poses import Pose, PoseWriter
-from . import cast, drivers, frozen, opening, poses, properties, world
+from . import cast, drivers, flesh, frozen, opening, poses, properties, world
 from .draft import Draft
 from .stage import Stage, staged
 
@@ -164,7 +164,7 @@ def _watched_triangles(draft: Draft) -> Indices:
     """Those that the solver takes from the animation."""
     triangles: Indices = draft.layout.triangles
     pins = draft.opening.pin_weights
-    if draft.member.kind != "COLLIDER" and draft.layout.leash is None:
+    if draft.member.kind != "COLLIDER" and draft.layout.leash is None and not flesh.follows_its_animation(draft):
         if pins is None:
             return triangles[:0]
         triangles = triangles[pins[triangles].any(axis=1)] if pins.any() else triangles  # They may take hold later.

@@ -12,7 +12,7 @@ from ..parameters.materials import MATERIALS, material_warnings
 from ..shot.description import Part
 from ..shot.layouts import Layout
 from ..shot.poses import Pose
-from . import barriers, frozen, garments, locations, meshes, poses, properties, rigs, stack
+from . import barriers, flesh, frozen, garments, locations, meshes, poses, properties, rigs, stack
 from .cast import Member
 from .draft import Draft
 from .stage import Stage
@@ -53,6 +53,7 @@ def group_names(objects: Collection[Object]) -> set[str]:
     for settings in (obj.supple for obj in objects):
         names |= {settings.pin_group, settings.leash_group, settings.attach_group}
         names |= {settings.contact.ignore_group, settings.collider.face_group}
+        names |= {settings.flesh.region_group, settings.flesh.depth_group, settings.flesh.firm_group}
         names |= {name for seam in settings.seams for name in (seam.group, seam.other_group)}
     return names
 
@@ -115,6 +116,8 @@ def _read_paint(draft: Draft, weights: Weights) -> None:
     if ignored := settings.contact.ignore_group:
         ghosts = np.flatnonzero(weights.of(ignored, "ignored contact", "group to Ignore") >= 0.5)
         layout.ghosts = ghosts if len(ghosts) else None
+    if draft.member.simulated and draft.member.kind == "FLESH":
+        flesh.read_paint(draft, weights)
     if draft.member.simulated and settings.leash_distance:
         layout.leash = np.full(draft.part.vertices, properties.as_typed(settings.leash_distance))
         if settings.leash_group:

@@ -26,6 +26,10 @@ class Layout:
     split_points: Any = field(default=None, metadata=_array("<f4", "vertices", 3))  # In the object's space
     start: Any = field(default=None, metadata=_array("<f8", "vertices", 3))
     rest: Any = field(default=None, metadata=_array("<f8", "vertices", 3))
+    shapes: Any = field(default=None, metadata=_array("<f8", "shapes", "vertices", 3))
+    painted: Any = field(default=None, metadata=_array("<f8", "vertices"))
+    depth: Any = field(default=None, metadata=_array("<f8", "vertices"))
+    firmness: Any = field(default=None, metadata=_array("<f8", "vertices"))
     pattern: Any = field(default=None, metadata=_array("<f8", "triangles", 3, 2))
     fabric_of: Any = field(default=None, metadata=_array("<i4", "triangles", below="fabrics"))
     fold_edges: Any = field(default=None, metadata=_array("<i4", "folds", 2, below="vertices"))

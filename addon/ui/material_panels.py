@@ -4,9 +4,11 @@ from bpy.types import Context, PropertyGroup, UILayout
 
 from ..parameters.groups import SEAM
 from ..parameters.materials import CLOTH, FABRIC, FLESH
+from ..scene import properties
 from . import drawing
 from .drawing import SettingsPanel
 
+_OF_THE_SOLID = ("model", "youngs_modulus", "poisson_ratio", "density", "shrink", "element_size", "stiffness_damping")
 _BY_REST_SHAPE = {"SHAPE_KEY": ("rest_key",), "UV": ("rest_uv_map", "pattern_scale")}
 _ELSEWHERE = ("rest_shape", "rest_from_geometry", "sew", *_BY_REST_SHAPE["SHAPE_KEY"], *_BY_REST_SHAPE["UV"])
 
@@ -22,7 +24,22 @@ class SUPPLE_PT_flesh(SettingsPanel):
     bl_label, kinds = "Flesh", ("FLESH",)
 
     def draw_settings(self, _context: Context, settings: PropertyGroup) -> None:
-        drawing.parameters(self.layout, FLESH, settings.flesh)
+        flesh = settings.flesh
+        drawing.parameters(self.layout, FLESH, flesh, _OF_THE_SOLID)
+        has_firm_parts = bool(flesh.firm_group) or properties.guides(flesh)
+        drawing.parameters(self.layout, FLESH, flesh, ["firm_group", *["firmness"] * has_firm_parts])
+
+
+class SUPPLE_PT_rigged_flesh(SettingsPanel):
+    bl_label, kinds = "Rigged Flesh", ("FLESH",)
+
+    def draw_settings(self, _context: Context, settings: PropertyGroup) -> None:
+        flesh = settings.flesh
+        drawing.parameters(self.layout, FLESH, flesh, ["follow_rig", "region_group"])
+        if flesh.follow_rig:
+            drawing.parameters(self.layout, FLESH, flesh, ["depth", "depth_group", *["keep_volume"] * (not flesh.region_group)])
+        if properties.guides(flesh):
+            drawing.parameters(self.layout, FLESH, flesh, ["floppy_thickness", "floppy_frequency", "sag"])
 
 
 class _GarmentPanel(SettingsPanel):
@@ -71,4 +88,4 @@ class SUPPLE_PT_sewing(_GarmentPanel):
         self.layout.operator("supple.add_seam", icon="ADD")
 
 
-CLASSES = (SUPPLE_PT_cloth, SUPPLE_PT_flesh, SUPPLE_PT_fabrics, SUPPLE_PT_rest, SUPPLE_PT_sewing)
+CLASSES = (SUPPLE_PT_cloth, SUPPLE_PT_flesh, SUPPLE_PT_rigged_flesh, SUPPLE_PT_fabrics, SUPPLE_PT_rest, SUPPLE_PT_sewing)

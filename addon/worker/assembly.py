@@ -37,15 +37,23 @@ def _blaming(part: Part) -> Iterator[None]:
 
 def _add(world: native.World, part: Part, layout: Layout, pose: Pose, contact: native.Values) -> None:
     points = pose.world_points if layout.start is None else layout.start
-    if part.simulated:
-        add = world.add_cloth if part.kind == "CLOTH" else world.add_flesh
-        add(points, layout.triangles, pose.axes(), part.material, contact, part.pin_frequency)
+    if part.simulated and part.kind == "CLOTH":
+        world.add_cloth(points, layout.triangles, pose.axes(), part.material, contact, part.pin_frequency)
+    elif part.simulated:
+        rest = [] if layout.rest is None else [layout.rest]
+        world.add_flesh(
+            *(points, layout.triangles, pose.axes(), part.material, contact, part.pin_frequency),
+            shapes=rest if layout.shapes is None else list(layout.shapes),
+            region=layout.painted,
+            depth=layout.depth,
+            firmness=layout.firmness,
+        )
     else:
         world.add_collider(points, layout.triangles, contact)
 
 
 def _shape(world: native.World, index: int, part: Part, layout: Layout) -> None:
-    if layout.rest is not None:
+    if layout.rest is not None and part.kind == "CLOTH":
         world.set_rest(index, layout.rest, layout.pattern)
     if part.fabrics:
         world.set_fabrics(index, part.fabrics, layout.fabric_of)

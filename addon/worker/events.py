@@ -29,6 +29,8 @@ _MESSAGES = {
     "PINS_YIELDED": "{who} has pins that fell up to {millimetres:.1f} mm behind their animation on {frames} {where}, "
     "to avoid passing through a surface. Keep the pins clear of other surfaces.",
     "STEP_INCOMPLETE": "{who} was slowed on {frames} to stay free of crossings. Raise Quality, or ease the motion.",
+    "FLESH_LET_GO": "{who} was caught {millimetres:.0f} mm from its animation, and let through what held it on {frames} "
+    "{where}. Keep the animation from passing through other surfaces.",
     "TELEPORTED": "{who} jumped with its root on {frames}, by up to {amount:.2f} m, and nothing felt the jump. If "
     "that is real motion, raise Teleport Speed.",
 }

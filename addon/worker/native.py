@@ -34,6 +34,7 @@ class Event(Protocol):
         "COLLIDER_YIELDED",  # A pinch, one for each place. amount: metres by which the solver's copy was dented
         "PINS_YIELDED",  # amount: metres from the animated position
         "STEP_INCOMPLETE",  # amount: steps whose motion was cut short to stay free of crossings
+        "FLESH_LET_GO",  # While it lasts. amount: metres from the animation at which rigged flesh was caught
     ]
     amount: float
     place: tuple[float, float, float]  # Where it is worst
@@ -65,9 +66,25 @@ class World(Protocol):
         self, points: Points, triangles: Triangles, axes: Points, cloth: Values, contact: Values, pin_frequency: float
     ) -> int: ...
 
-    def add_flesh(
-        self, points: Points, triangles: Triangles, axes: Points, flesh: Values, contact: Values, pin_frequency: float
-    ) -> int: ...
+    def add_flesh(  # noqa: PLR0913
+        self,
+        points: Points,
+        triangles: Triangles,
+        axes: Points,
+        flesh: Values,
+        contact: Values,
+        pin_frequency: float,
+        *,
+        shapes: Sequence[Points] = (),
+        region: Numbers | None = None,
+        depth: Numbers | None = None,
+        firmness: Numbers | None = None,
+    ) -> int:
+        """The first of `shapes` is the rest shape, and any others lead from it toward `points` in even steps.
+
+        The last three are by vertex: its share of the simulation, and factors of the depth and of the stiffness.
+        Flesh that follows its rig or has a region takes no `set_rest`.
+        """
 
     def add_collider(self, points: Points, triangles: Triangles, contact: Values) -> int: ...
 

@@ -106,12 +106,16 @@ template <PairKind kKind>
         const Mask clear = room > to.radii() && first_room > from.radii();
         for_each_bit(~clear.bits() & ((1U << count) - 1), [&](int lane) {
             const PairVertices pair{vertices[0][lane], vertices[1][lane], vertices[2][lane], vertices[3][lane]};
-            const auto gap = static_cast<float>(resting_gap(kKind, pair, surface));
             // Neighbours rest closer than the radii allow for.
-            const auto spare = static_cast<float>(surface.gap_between(pair[0], pair[3]) - gap);
-            if (gap == 0 ||
-                (room[lane] > to.radii()[lane] - spare && first_room[lane] > from.radii()[lane] - kComfort * spare))
+            const auto is_clear_at = [&](float gap) {
+                const auto spare = static_cast<float>(surface.gap_between(pair[0], pair[3]) - gap);
+                return room[lane] > to.radii()[lane] - spare &&
+                       first_room[lane] > from.radii()[lane] - kComfort * spare;
+            };
+            if (is_clear_at(std::max(widest_gap(kKind, pair, surface), static_cast<float>(8 * surface.least_gap))))
                 return;
+            const auto gap = static_cast<float>(resting_gap(kKind, pair, surface));
+            if (gap == 0 || is_clear_at(gap)) return;
             const auto [own, other] = pairs[done + lane];
             const std::uint8_t features =
                 kKind == PairKind::kVertexFace ? (*list.owned_features)[swapped != 0 ? own : other] : 0;

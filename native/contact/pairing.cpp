@@ -21,7 +21,7 @@ bool has(std::span<const int> list, int vertex) { return std::ranges::find(list,
 
 bool switched_off(const SurfacePart& a, const SurfacePart& b) {
     const ContactSettings &first = a.contact, &second = b.contact;
-    if (&a == &b) return first.allow_self_intersection;
+    if (a.owner == b.owner) return first.allow_self_intersection;
     if (first.barrier || second.barrier) return false;
     return first.allow_object_intersection || second.allow_object_intersection ||
            (first.group != second.group && (first.allow_group_intersection || second.allow_group_intersection));
@@ -75,14 +75,15 @@ double resting_gap(PairKind kind, const PairVertices& vertices, const Surface& s
         return 0;
 
     const SurfacePart &a = surface.part_of(first[0]), &b = surface.part_of(second[0]);
-    const double gap = max(a.contact.radius() + b.contact.radius(), 8 * surface.least_gap);
+    const double gap =
+        max(min(a.contact.radius() + b.contact.radius(), widest_gap(kind, vertices, surface)), 8 * surface.least_gap);
     const double thin = max(kThin * min(gap, a.median_edge), 8 * surface.least_gap);
     // The layers of a seam meet in one line.
     const auto near_seam = [&](int vertex) { return surface.near_seam[vertex] != 0; };
     if (std::ranges::any_of(first, near_seam) && std::ranges::any_of(second, near_seam)) return thin;
 
     const auto rest = [&](int k) { return surface.rest[vertices[k]] - surface.rest[vertices[0]]; };
-    if (&a != &b || norm(rest(3)) > 2 * (a.longest_edge + gap / a.rest_scale)) return gap;
+    if (a.owner != b.owner || norm(rest(3)) > 2 * (a.longest_edge + gap / a.rest_scale)) return gap;
     // Neighbours in a fine mesh would otherwise push each other apart.
     const double apart = closest<double>(kind, {rest(0), rest(1), rest(2), rest(3)}).distance * a.rest_scale;
     if (apart / 2 < thin && !are_one_layer(first, second, 4 * thin, surface)) return thin;

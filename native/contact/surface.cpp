@@ -13,6 +13,7 @@ const SurfacePart& Surface::append(const Mesh& mesh, PartKind kind, const Contac
     safe.resize(end);
     mass.resize(end);
     stiffness.resize(end);
+    own_gap.resize(end, 1e30F);
     held.resize(end, static_cast<std::uint8_t>(kind == PartKind::kCollider));
     drive.resize(end);
     tangled.resize(end);
@@ -20,7 +21,7 @@ const SurfacePart& Surface::append(const Mesh& mesh, PartKind kind, const Contac
     mates.resize(end);
     near_seam.resize(end);
     return parts.emplace_back(
-        SurfacePart{kind, contact, rest_scale, first, end, mesh.median_edge(), mesh.longest_edge()});
+        SurfacePart{kind, contact, rest_scale, first, end, mesh.median_edge(), mesh.longest_edge(), count_of(parts)});
 }
 
 Mesh Surface::mesh_of(int index) const {

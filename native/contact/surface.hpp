@@ -31,6 +31,8 @@ struct SurfacePart {
     double rest_scale;  // The smallest that the rest shape gets
     int first_vertex, end_vertex;
     double median_edge, longest_edge;  // m
+    int owner;                         // The caller's part. What a region of flesh leaves is a collider of that part.
+    bool is_guided = false;            // Flesh that follows an animation
 };
 
 using PairVertices = std::array<int, 4>;
@@ -56,11 +58,12 @@ struct Surface {
 
     // For each vertex:
     std::vector<int> part;
-    std::vector<Point> rest, start;  // m, when the shot and when the step began
+    std::vector<Point> rest, start;  // m, when the shot and when the step began. Guided flesh has its rest pose.
     /// Moves from `start`. The candidate may cross things. The safe state only follows paths that were certified.
     std::vector<Float4> move, safe;
     std::vector<float> area;             // m²
     std::vector<float> mass, stiffness;  // kg and N/m with which it resists a push
+    std::vector<float> own_gap;          // m: the most at which it rests from its own part
     std::vector<std::uint8_t> held;      // It follows the animation
     std::vector<Drive> drive;
     std::vector<PartSet> tangled;  // The parts that it started through, and is not yet clear of

@@ -39,7 +39,9 @@ void Tangles::search() {
     for (const int other : pieces_.all()) {
         if (surface_.part_of(other).kind == PartKind::kCloth) continue;
         for (const int piece : pieces_.all()) {
-            if (surface_.is_collider(piece) || piece == other || knots_.contains(key_of(piece, other))) continue;
+            if (surface_.is_collider(piece) || surface_.part_of(piece).owner == surface_.part_of(other).owner ||
+                knots_.contains(key_of(piece, other)))
+                continue;
             const std::span<const int> vertices = pieces_.vertices(piece);
             if (!keeps_apart(vertices.first(1), pieces_.vertices(other).first(1), surface_) ||
                 !sides_.is_sunk(piece, other))
@@ -52,18 +54,25 @@ void Tangles::search() {
 }
 
 void Tangles::update(bool settling) {
-    if (knots_.empty()) return;
+    if (!any()) return;
     pieces_.expire();
     take(find_conflicts(surface_, candidates_, false));
     if (!settling) return;
     for (auto& [key, knot] : knots_) judge(knot);
 }
 
+void Tangles::loosen(std::vector<PartSet> parts) {
+    loosened_ = std::move(parts);
+    pieces_.expire();
+    take(find_conflicts(surface_, candidates_, false));
+}
+
 void Tangles::take(const std::vector<Conflict>& conflicts) {
     for (auto& [key, knot] : knots_) knot.conflicts.clear();
     for (const Conflict& conflict : conflicts)
         knots_[key_of(pieces_.of(conflict.side(0)[0]), pieces_.of(conflict.side(1)[0]))].conflicts.push_back(conflict);
-    std::ranges::fill(surface_.tangled, 0);
+    surface_.tangled = loosened_;
+    surface_.tangled.resize(surface_.size());
     for (auto& [key, knot] : knots_) {
         if (knot.methods.empty()) plan(key, knot);
         find_pulls(key, knot);
@@ -77,8 +86,14 @@ void Tangles::plan(const Edge& key, Knot& knot) {
     using enum Method;
     const SurfacePart &own = surface_.part_of(key[0]), &other = surface_.part_of(key[1]);
     const bool has_order = other.kind != PartKind::kCloth || own.contact.layer != other.contact.layer;
-    if (key[0] == key[1]) {  // Flesh that is modelled through itself is meant to be.
-        knot.methods = own.kind == PartKind::kFlesh ? std::vector{kNone} : std::vector{kContours, kContours};
+    const auto crosses_at_rest = [&](const Conflict& conflict) {
+        const auto at = [&](int k) { return surface_.rest[conflict.vertices[k]]; };
+        return conflict.is_crossing() && piercing(at(0), at(1), at(2), at(3), at(4));
+    };
+    const bool is_one_flesh = own.kind == PartKind::kFlesh && own.owner == other.owner;
+    knot.is_modelled = is_one_flesh && std::ranges::any_of(knot.conflicts, crosses_at_rest);
+    if (key[0] == key[1] || knot.is_modelled) {  // Flesh that is modelled through itself is meant to be.
+        knot.methods = is_one_flesh ? std::vector{kNone} : std::vector{kContours, kContours};
     } else if (has_order || std::ranges::none_of(knot.conflicts, &Conflict::is_crossing)) {
         knot.methods = {kSides, kContours, kSides, kSides};
     } else {
@@ -170,7 +185,9 @@ bool Tangles::is_working() const {
 
 std::vector<Conflict> Tangles::conflicts() const {
     std::vector<Conflict> all;
-    for (const auto& [key, knot] : knots_) all.insert(all.end(), knot.conflicts.begin(), knot.conflicts.end());
+    for (const auto& [key, knot] : knots_) {
+        if (!knot.is_modelled) all.insert(all.end(), knot.conflicts.begin(), knot.conflicts.end());
+    }
     return all;
 }
 

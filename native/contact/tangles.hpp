@@ -21,12 +21,15 @@ public:
     void search();
     /// Looks again at what was tangled. While `settling`, each call counts as one step of work on each knot.
     void update(bool settling);
+    /// Until the next call, lets each vertex through some parts, crossed or not. An empty list ends that.
+    void loosen(std::vector<PartSet> parts);
 
     void add_springs(bool settling, double effective_seconds, std::vector<Spring>& springs) const;
 
-    [[nodiscard]] bool any() const { return !knots_.empty(); }
+    [[nodiscard]] bool any() const { return !knots_.empty() || !loosened_.empty(); }
     /// Some knot has not been given up on.
     [[nodiscard]] bool is_working() const;
+    /// Leaves out flesh that is modelled through itself.
     [[nodiscard]] std::vector<Conflict> conflicts() const;
     /// Pinned vertices that have to move for a knot to come free.
     [[nodiscard]] std::vector<int> pins_in_the_way() const;
@@ -42,6 +45,7 @@ private:
         std::vector<Pull> pulls;
         int age = 0, idle = 0;  // Steps with this method, and since the best result
         double best = 1e30;
+        bool is_modelled = false;
     };
 
     /// The softer or higher piece first.
@@ -58,6 +62,7 @@ private:
     Pieces pieces_;
     Sides sides_;
     std::map<Edge, Knot> knots_;
+    std::vector<PartSet> loosened_;
 };
 
 }  // namespace supple

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "energies/batches.hpp"
+#include "energies/guide.hpp"
 #include "energies/term.hpp"
 #include "geometry/lattice.hpp"
 #include "materials/solid.hpp"
@@ -11,10 +12,10 @@ namespace supple {
 template <class Material>
 class Solid final : public Term {
 public:
-    /// `volumes` holds the m³ of material in each tetrahedron.
+    /// `volumes` holds the m³ of material in each tetrahedron, times its firmness. `guide` may be null.
     Solid(const NodeRange& range, const Lattice& lattice, const std::vector<double>& volumes, const Material& material,
-          double damping_seconds, Shrink shrink)
-        : material_(material), damping_seconds_(damping_seconds), shrink_(shrink) {
+          double damping_seconds, Shrink shrink, std::shared_ptr<const Guide> guide)
+        : material_(material), damping_seconds_(damping_seconds), shrink_(shrink), guide_(std::move(guide)) {
         const std::vector<Tetrahedron> tetrahedra = with_rising_corners(lattice.tetrahedra);
         batches_ = {range, tetrahedra, [&](Batch& batch, int lane, int element, double weight) {
                         const Mat3<double> edges = lattice.edges(tetrahedra[element]);
@@ -22,6 +23,8 @@ public:
                         for (int k = 0; k < 3; ++k) set_lane(batch.gradients[k], lane, gradients[k]);
                         batch.volume[lane] = static_cast<float>(weight * volumes[element]);
                     }};
+        for (int i = 0; guide_ && i < count_of(batches_.all); ++i)
+            posed_.push_back(guide_->deformation(batches_.all[i].corners));
     }
 
     void declare(MatrixPattern& pattern) override {
@@ -30,6 +33,11 @@ public:
     void reach(int patch, std::vector<int>& nodes) const override { batches_.reach(patch, nodes); }
     void bind(const BlockMatrix& matrix) override {
         for (Batch& batch : batches_.all) batch.bind(matrix);
+    }
+
+    void begin_step(int patch, const Nodes& /*nodes*/, const Step& /*step*/) override {
+        for (int i = batches_.begin(patch); guide_ && i < batches_.begin(patch + 1); ++i)
+            posed_[i] = guide_->deformation(batches_.all[i].corners);
     }
 
     [[gnu::flatten]] double assemble(int patch, const Nodes& nodes, const Step& step, System& system) override {
@@ -62,7 +70,7 @@ public:
         const float scale = shrink_.at_end_of(step);
         for (int i = batches_.begin(patch); i < batches_.begin(patch + 1); ++i) {
             Batch& batch = batches_.all[i];
-            const Mat3<Pack> F = batch.deformation(nodes, scale);
+            const Mat3<Pack> F = deformation(i, nodes, scale);
             batch.before = batch.last;
             batch.last = transposed(F) * F;
         }
@@ -73,11 +81,13 @@ private:
         Mat3<Pack> gradients;     // 1/m: the shape gradients of corners 1 to 3, before shrinking
         Pack volume;              // m³, before shrinking
         Mat3<Pack> last, before;  // FᵀF
-
-        [[nodiscard]] Mat3<Pack> deformation(const Nodes& nodes, float scale) const {
-            return 1 / scale * Mat3<Pack>{nodes.spokes(corners)} * transposed(gradients);
-        }
     };
+
+    [[nodiscard]] Mat3<Pack> deformation(int index, const Nodes& nodes, float scale) const {
+        const Batch& batch = batches_.all[index];
+        if (!guide_) return 1 / scale * Mat3<Pack>{nodes.spokes(batch.corners)} * transposed(batch.gradients);
+        return 1 / scale * (posed_[index] + guide_->spokes(batch.corners, nodes) * transposed(batch.gradients));
+    }
 
     [[nodiscard]] Moduli viscous(const Step& step) const {
         return material_.moduli.times(damping_seconds_ / step.effective());
@@ -87,7 +97,7 @@ private:
         const float scale = shrink_.at_end_of(step);
         return scale * scale * scale * batches_.total(patch, [&](int i) {
             const Batch& batch = batches_.all[i];
-            const Mat3<Pack> F = batch.deformation(nodes, scale);
+            const Mat3<Pack> F = deformation(i, nodes, scale);
             const SolidDamping<Pack> damping(viscous(step), F, step.blend(batch.last, batch.before));
             use(batch, F, damping.stress);
             return batch.volume * (material_.energy(F) + damping.energy);
@@ -98,6 +108,8 @@ private:
     Material material_;
     double damping_seconds_;
     Shrink shrink_;
+    std::shared_ptr<const Guide> guide_;
+    std::vector<Mat3<Pack>> posed_;  // Of each batch, with a guide
 };
 
 }  // namespace supple

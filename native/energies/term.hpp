@@ -45,8 +45,7 @@ struct Shrink {
 
     [[nodiscard]] float at_end_of(const Step& step) const {
         constexpr double kEaseSeconds = 0.25;
-        const double t = clamp_unit((step.start + step.seconds) / kEaseSeconds);
-        return static_cast<float>(std::pow(final_scale, t * t * (3 - 2 * t)));
+        return static_cast<float>(std::pow(final_scale, smooth_step((step.start + step.seconds) / kEaseSeconds)));
     }
 };
 

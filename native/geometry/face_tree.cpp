@@ -88,21 +88,43 @@ FaceTree::Nearest FaceTree::nearest(const Point& point, double within) const {
     return best;
 }
 
-void FaceTree::visit(int level, int node, const Box& box, Callback<void(const Triangle&)> found) const {
-    if (node >= count_of(levels_[level])) return;
-    const Box& own = levels_[level][node].box;
-    for (int axis = 0; axis < 3; ++axis) {
-        if (own.low[axis] > box.high[axis] || own.high[axis] < box.low[axis]) return;
-    }
-    if (level == 0) return found(mesh_.triangles[node]);
-    for (const int child : {2 * node, 2 * node + 1}) visit(level - 1, child, box, found);
+void FaceTree::descend(int level, int node, auto meets, Callback<void(int)> found) const {
+    if (node >= count_of(levels_[level]) || !meets(levels_[level][node].box)) return;
+    if (level == 0) return found(node);
+    for (const int child : {2 * node, 2 * node + 1}) descend(level - 1, child, meets, found);
+}
+
+void FaceTree::visit(const Box& box, Callback<void(int)> found) const {
+    const auto meets = [&](const Box& own) {
+        for (int axis = 0; axis < 3; ++axis) {
+            if (own.low[axis] > box.high[axis] || own.high[axis] < box.low[axis]) return false;
+        }
+        return true;
+    };
+    descend(count_of(levels_) - 1, 0, meets, found);
 }
 
 std::vector<double> FaceTree::crossings(const Point& from, const Point& to) const {
+    return crossings(from, to, [](int) { return true; });
+}
+
+std::vector<double> FaceTree::crossings(const Point& from, const Point& to, Callback<bool(int)> accept) const {
+    const Point way = to - from, middle = 0.5 * (from + to);
+    const auto meets = [&](const Box& box) {  // No axis, and none across an axis and the segment, separates the two.
+        const Point apart = 2.0 * (middle - box.centre()), size = 1.000001 * box.size();
+        for (int k = 0; k < 3; ++k) {
+            const int i = (k + 1) % 3, j = (k + 2) % 3;
+            if (abs(apart[k]) > size[k] + abs(way[k]) ||
+                abs(apart[i] * way[j] - apart[j] * way[i]) > size[i] * abs(way[j]) + size[j] * abs(way[i]))
+                return false;
+        }
+        return true;
+    };
     std::vector<double> shares;
-    visit(count_of(levels_) - 1, 0, Box::around(std::array{from, to}), [&](const Triangle& face) {
-        if (const auto at = piercing(from, to, mesh_.points[face[0]], mesh_.points[face[1]], mesh_.points[face[2]]))
-            shares.push_back(norm(*at - from) / norm(to - from));
+    descend(count_of(levels_) - 1, 0, meets, [&](int face) {
+        const auto [a, b, c] = mesh_.triangles[face];
+        const auto at = piercing(from, to, mesh_.points[a], mesh_.points[b], mesh_.points[c]);
+        if (at && accept(face)) shares.push_back(norm(*at - from) / norm(way));
     });
     std::ranges::sort(shares);
     return shares;

@@ -24,8 +24,11 @@ public:
     [[nodiscard]] const Mesh& mesh() const { return mesh_; }
     [[nodiscard]] Nearest nearest(const Point& point, Callback<bool(int)> accept) const;
     [[nodiscard]] Nearest nearest(const Point& point, double within = std::numeric_limits<double>::max()) const;
+    /// Each face whose bounds meet a box, in rising order.
+    void visit(const Box& box, Callback<void(int)> found) const;
     /// The shares of the way from one point to another at which it passes through a face, in rising order.
     [[nodiscard]] std::vector<double> crossings(const Point& from, const Point& to) const;
+    [[nodiscard]] std::vector<double> crossings(const Point& from, const Point& to, Callback<bool(int)> accept) const;
     /// 1 inside a mesh that faces outward and 0 outside, and still close to those if it has holes.
     /// Barill, Dickson, Schmidt, Levin and Jacobson 2018, "Fast Winding Numbers for Soups and Clouds".
     [[nodiscard]] double winding_number(const Point& point) const;
@@ -39,7 +42,7 @@ private:
 
     void refit();
     void search(int level, int node, const Point& point, Callback<bool(int)> accept, Nearest& best) const;
-    void visit(int level, int node, const Box& box, Callback<void(const Triangle&)> found) const;
+    void descend(int level, int node, auto meets, Callback<void(int)> found) const;
     [[nodiscard]] double solid_angle(int level, int node, const Point& point) const;
 
     Mesh mesh_;

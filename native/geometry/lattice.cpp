@@ -1,173 +1,71 @@
 #include "geometry/lattice.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <sstream>
-#include <stdexcept>
 #include <utility>
 
+#include "geometry/box_grid.hpp"
+#include "geometry/lattice_spacing.hpp"
 #include "geometry/ordering.hpp"
-#include "geometry/voxels.hpp"
 
 namespace supple {
 namespace {
 
-constexpr int kSamples = 4;  // Along each side of a box, so that its voxels are the bits of one word
-constexpr double kMostBoxes = 4e6, kMostFilledBoxes = 4e5;
-
 /// The corners of a box's five tetrahedra. Corner bits are x, y, z. Alternate boxes are mirrored, so that faces match.
-constexpr std::array<Tetrahedron, 5> kSplit{{{0, 3, 5, 6}, {1, 0, 3, 5}, {2, 0, 3, 6}, {4, 0, 5, 6}, {7, 3, 5, 6}}};
+constexpr std::array<Tetrahedron, Lattice::kPerCell> kSplit{
+    {{0, 3, 5, 6}, {1, 0, 3, 5}, {2, 0, 3, 6}, {4, 0, 5, 6}, {7, 3, 5, 6}}};
 
-using Bits = std::uint64_t;  // A box's voxels, at bit x + 4 y + 16 z
-constexpr std::array<Bits, 3> kLowFace{0x1111111111111111, 0x000F000F000F000F, 0x000000000000FFFF};
-constexpr std::array<int, 3> kStride{1, 4, 16};
-
-/// The voxels that are joined to the lowest one by a face, an edge or a corner.
-Bits first_piece(Bits voxels) {
-    for (Bits piece = voxels & -voxels;;) {
-        Bits grown = piece;
-        for (int axis = 0; axis < 3; ++axis) {
-            grown |= (grown << kStride[axis] & ~kLowFace[axis]) | (grown & ~kLowFace[axis]) >> kStride[axis];
-        }
-        if ((grown & voxels) == piece) return piece;
-        piece = grown & voxels;
-    }
+Point corner_shares(int corner) {
+    const auto bit = [&](int axis) { return static_cast<double>(corner >> axis & 1); };
+    return {bit(0), bit(1), bit(2)};
 }
 
-/// The mesh's bounding box, cut into boxes.
-struct Grid {
-    Box bounds;
+/// Takes points between the world and the grid, whose unit is a whole box.
+struct GridFrame {
+    Mat3<double> axes;
+    Point low{}, step{};
     GridIndex size{};
 
-    Grid(const Box& box, double spacing) : bounds(box) {
-        for (int axis = 0; axis < 3; ++axis)
+    GridFrame(Mesh mesh, const LatticeDesign& design) : axes(design.axes) {
+        for (Point& point : mesh.points) point = transposed(axes) * point;
+        const double spacing = lattice_spacing(mesh, design);
+        const Box box = Box::around(mesh.points);
+        low = box.low;
+        for (int axis = 0; axis < 3; ++axis) {
             size[axis] = std::max(1, static_cast<int>(std::round(box.size()[axis] / spacing)));
+            step[axis] = box.size()[axis] / size[axis];
+        }
     }
 
-    [[nodiscard]] Point spacing() const {
-        return {bounds.size().x / size[0], bounds.size().y / size[1], bounds.size().z / size[2]};
-    }
-
-    [[nodiscard]] Mesh in_voxels(Mesh mesh) const {
-        const Point step = spacing();
+    /// Shrunk by a hair, so that no face of a regular mesh lies in a wall.
+    [[nodiscard]] Mesh in_grid(Mesh mesh) const {
         for (Point& point : mesh.points) {
-            for (int axis = 0; axis < 3; ++axis) point[axis] = kSamples * (point[axis] - bounds.low[axis]) / step[axis];
+            point = transposed(axes) * point - low;
+            for (int axis = 0; axis < 3; ++axis) point[axis] = point[axis] / step[axis] * (1 - 1e-9) + 3.7e-10;
         }
         return mesh;
     }
 
-    [[nodiscard]] GridIndex voxel_size() const { return {kSamples * size[0], kSamples * size[1], kSamples * size[2]}; }
+    [[nodiscard]] Point in_world(const Point& place) const {
+        return axes * (low + Point{step.x * place.x, step.y * place.y, step.z * place.z});
+    }
 };
 
-[[noreturn]] void refuse_hollow() {
-    throw std::invalid_argument(
-        "has no inside to fill with flesh. Close the mesh, give it thickness, or make it cloth.");
-}
+/// A point inside a face that spans several boxes.
+struct FacePoint {
+    Triangle triangle;
+    Point shares;  // Of the triangle's corners
+    double area;   // m² that it stands for
 
-/// m³, from a coarse grid with as many voxels along each side, so that thin slabs are seen too.
-double enclosed_volume(const Mesh& mesh, const Box& box) {
-    Grid grid(box, norm(box.size()));
-    grid.size = {16, 16, 16};
-    const Voxels voxels(grid.in_voxels(mesh), grid.voxel_size());
-    double inside = 0;
-    for_each_index(grid.voxel_size(), [&](const GridIndex& at) { inside += voxels.inside(at) ? 1 : 0; });
-    const Point step = grid.spacing() / kSamples;
-    return inside * step.x * step.y * step.z;
-}
-
-/// Enough boxes to show the shape's bending, with a few across its thickness. Boxes much smaller than the mesh's faces
-/// would add nothing that the mesh can show, and would be crushed by the point loads at its vertices.
-double choose_spacing(const Mesh& mesh, double volume) {
-    constexpr double kUsualBoxes = 600, kMostUsualBoxes = 3000;
-    double area = 0;
-    for (const double share : mesh.vertex_areas()) area += share;
-    const double thickness = 4 * volume / area;  // A rod's diameter
-    const double finest = std::max(std::cbrt(volume / kMostUsualBoxes), std::sqrt(area / kMostUsualBoxes));
-    const double wanted = std::max(finest, std::min(std::cbrt(volume / kUsualBoxes), thickness / 3));
-    return std::max(wanted, 0.5 * std::sqrt(area / count_of(mesh.points)));
-}
-
-void check_spacing(double spacing, const Box& box, double volume) {
-    const Point size = box.size();
-    const double least = std::max({std::cbrt(size.x * size.y * size.z / kMostBoxes),
-                                   std::cbrt(volume / kMostFilledBoxes), norm(size) / std::sqrt(kMostFilledBoxes)});
-    if (spacing >= least) return;
-    std::ostringstream message;
-    message.precision(2);
-    message << "would need too many tetrahedra at an element size of " << spacing << " m. Raise Element Size to "
-            << 1.1 * least << " m or more.";
-    throw std::invalid_argument(message.str());
-}
-
-/// One connected piece of material in one box.
-struct Piece {
-    GridIndex box;
-    Bits voxels;
-    double filled;
-
-    [[nodiscard]] int mirror() const { return (box[0] + box[1] + box[2]) % 2; }
+    [[nodiscard]] Point place_in(const Mesh& mesh) const {
+        return Mat3<double>{mesh.points[triangle[0]], mesh.points[triangle[1]], mesh.points[triangle[2]]} * shares;
+    }
 };
 
-/// The pieces of every box, and which of their corners are one node.
-class Pieces {
-public:
-    Pieces(const Grid& grid, const Voxels& voxels) : size_(grid.size) {
-        for_each_index(size_, [&](const GridIndex& box) {
-            first_.push_back(count_of(all));
-            Bits occupied = 0, inside = 0;
-            for (int bit = 0; bit < 64; ++bit) {
-                const GridIndex at{4 * box[0] + bit % 4, 4 * box[1] + bit / 4 % 4, 4 * box[2] + bit / 16};
-                occupied |= Bits{voxels.occupied(at)} << bit;
-                inside |= Bits{voxels.inside(at)} << bit;
-            }
-            for (Bits piece = 0; occupied != 0; occupied &= ~piece) {
-                piece = first_piece(occupied);
-                all.push_back({box, piece, std::popcount(piece & inside) / 64.0});
-            }
-        });
-    }
-
-    /// The piece that has a voxel, or -1.
-    [[nodiscard]] int holding(const GridIndex& voxel) const {
-        const int bit = flat_index({4, 4, 4}, {voxel[0] % 4, voxel[1] % 4, voxel[2] % 4});
-        const GridIndex box{voxel[0] / 4, voxel[1] / 4, voxel[2] / 4};
-        for (int piece = first_[flat_index(size_, box)]; piece < count_of(all) && all[piece].box == box; ++piece) {
-            if ((all[piece].voxels >> bit & 1) != 0) return piece;
-        }
-        return -1;
-    }
-
-    /// Corner c of piece p is item 8 p + c. Pieces share a face's corners where material passes through it.
-    [[nodiscard]] DisjointSets corners() const {
-        DisjointSets sets(8 * count_of(all));
-        for (int p = 0; p < count_of(all); ++p) {
-            for (int axis = 0; axis < 3; ++axis) {
-                GridIndex next = all[p].box;
-                if (++next[axis] == size_[axis]) continue;
-                const Bits face = all[p].voxels >> (3 * kStride[axis]) & kLowFace[axis];
-                for (int q = first_[flat_index(size_, next)]; q < count_of(all) && all[q].box == next; ++q) {
-                    if ((all[q].voxels & face) == 0) continue;
-                    for (int c = 0; c < 8; ++c) {
-                        if ((c >> axis & 1) == 0) sets.join(8 * p + (c | 1 << axis), 8 * q + c);
-                    }
-                }
-            }
-        }
-        return sets;
-    }
-
-    std::vector<Piece> all;
-
-private:
-    GridIndex size_;
-    std::vector<int> first_;
-};
-
-/// The blend of one piece's five tetrahedra that holds the point best.
-Embedding embed(const Lattice& lattice, int piece, const Point& point) {
+/// The blend of one cell's five tetrahedra that holds the point best.
+Embedding embed(const Lattice& lattice, int cell, const Point& point) {
     Embedding best{};
     double best_margin = -1e30;
-    for (const Tetrahedron& tetrahedron : std::span(lattice.tetrahedra).subspan(kSplit.size() * piece, kSplit.size())) {
+    for (const Tetrahedron& tetrahedron : std::span(lattice.tetrahedra).subspan(kSplit.size() * cell, kSplit.size())) {
         const Mat3<double> edges = lattice.edges(tetrahedron);
         const Point t = transposed(cofactor(edges)) * (point - lattice.nodes[tetrahedron[0]]) / determinant(edges);
         std::array<std::pair<double, int>, 4> blend{{{1 - t.x - t.y - t.z, tetrahedron[0]},
@@ -204,84 +102,180 @@ std::vector<FacePoint> spread_over(const Mesh& mesh, Triangle triangle, double s
         const int columns = 1 + static_cast<int>(1.5 * s * side(0) / spacing);
         for (int column = 0; column < columns; ++column) {
             const double t = (column + 0.5) / columns;
-            points.push_back({triangle, {1 - s, s * (1 - t), s * t}, 2 * s * area / (rows * columns), Embedding{}});
+            points.push_back({triangle, {1 - s, s * (1 - t), s * t}, 2 * s * area / (rows * columns)});
         }
     }
     return points;
 }
 
-void put_in_order(Lattice& lattice, int run) {
-    DisjointSets sets(count_of(lattice.nodes));
-    for (const Tetrahedron& tetrahedron : lattice.tetrahedra) {
-        for (const int node : tetrahedron) sets.join(tetrahedron[0], node);
-    }
-    std::vector<int> islands = sequence(count_of(lattice.nodes));
-    for (int& island : islands) island = sets.find(island);
-    const std::vector<int> order = spatial_order(lattice.nodes, islands, run);
-    lattice.nodes = in_order(lattice.nodes, order);
-    renumber(lattice.tetrahedra, inverse_order(order, count_of(order)));
+void add_members(LatticeTie& tie, const Embedding& embedding, double share) {
+    for (int k = 0; k < 4 && embedding.weights[k] != 0; ++k)
+        tie.members.emplace_back(embedding.nodes[k], share * embedding.weights[k]);
 }
 
+/// Calls `visit(corner, the same corner of the other piece or -1)` for the four corners on a joint's wall.
+void for_each_corner(const BoxGrid& grid, const BoxGrid::Joint& joint, auto visit) {
+    for (int corner = 0; corner < 8; ++corner) {
+        if ((corner >> joint.axis & 1) != joint.side) continue;
+        const Point place = grid.pieces()[joint.piece].box.place(corner_shares(corner));
+        int same = 7;
+        while (same >= 0 && norm(grid.pieces()[joint.other].box.place(corner_shares(same)) - place) > 0) --same;
+        visit(corner, same);
+    }
+}
+
+class LatticeBuilder {
+public:
+    LatticeBuilder(const Mesh& mesh, const LatticeDesign& design)
+        : mesh_(mesh),
+          design_(design),
+          frame_(mesh, design),
+          spacing_(std::cbrt(frame_.step.x * frame_.step.y * frame_.step.z)),
+          tree_(frame_.in_grid(mesh)),
+          grid_(tree_, frame_.size, seeds(),
+                [&](const GridBox& box, const BoxContents& contents) { return is_wanted(box, contents); }) {}
+
+    [[nodiscard]] Lattice build() const {
+        Lattice lattice;
+        lattice.spacing = spacing_;
+        add_cells(lattice);
+        put_in_order(lattice);
+        embed_vertices(lattice);
+        tie_walls(lattice);
+        for (int face = 0; face < count_of(mesh_.triangles); ++face) tie_face(lattice, face);
+        return lattice;
+    }
+
+private:
+    [[nodiscard]] std::vector<int> seeds() const {
+        std::vector<int> vertices = sequence(count_of(mesh_.points));
+        std::erase_if(vertices, [&](int vertex) { return !design_.region.empty() && !design_.region[vertex]; });
+        return vertices;
+    }
+
+    [[nodiscard]] bool is_in_region(int face) const {
+        return design_.region.empty() ||
+               std::ranges::any_of(tree_.mesh().triangles[face], [&](int vertex) { return design_.region[vertex]; });
+    }
+
+    [[nodiscard]] bool is_wanted(const GridBox& box, const BoxContents& contents) const {
+        if (design_.region.empty()) return true;
+        for (const BoxPiece& piece : contents.pieces) {
+            if (std::ranges::any_of(piece.faces, [&](int face) { return is_in_region(face); })) return true;
+        }
+        const FaceTree::Nearest near = tree_.nearest(box.bounds().centre(), design_.depth / spacing_);
+        return near.face >= 0 && is_in_region(near.face);
+    }
+
+    [[nodiscard]] Cell cell_of(const BoxGrid::Piece& piece) const {
+        Cell cell{{}, spacing_ * piece.box.size(), piece.filled(), {}, {}};
+        for (const Lump& lump : piece.lumps) {
+            if (lump.filled > 0) cell.portions.push_back({lump.centre, lump.filled * std::pow(cell.size, 3)});
+        }
+        cell.vertices = used_vertices(in_order(tree_.mesh().triangles, piece.faces));
+        return cell;
+    }
+
+    /// Corner c of piece p is item 8 p + c. Pieces share a wall's corners where material passes through it.
+    void add_cells(Lattice& lattice) const {
+        DisjointSets corners(8 * count_of(grid_.pieces()));
+        for (const BoxGrid::Joint& joint : grid_.joints()) {
+            for_each_corner(grid_, joint, [&](int corner, int same) {
+                if (same >= 0) corners.join(8 * joint.piece + corner, 8 * joint.other + same);
+            });
+        }
+        for (int item = 0; const BoxGrid::Piece& piece : grid_.pieces()) {
+            Cell& cell = lattice.cells.emplace_back(cell_of(piece));
+            for (int c = 0; c < 8; ++c, ++item) {
+                const int first = corners.find(item);
+                cell.corners[c] = first < item ? lattice.cells[first / 8].corners[first % 8] : count_of(lattice.nodes);
+                if (first == item) lattice.nodes.push_back(frame_.in_world(piece.box.place(corner_shares(c))));
+            }
+            const int mirror = (piece.box.at[0] + piece.box.at[1] + piece.box.at[2]) % 2;
+            for (Tetrahedron tetrahedron : kSplit) {
+                for (int& corner : tetrahedron) corner = cell.corners[corner ^ mirror];
+                lattice.tetrahedra.push_back(tetrahedron);
+            }
+        }
+        lattice.joined.fill(count_of(lattice.cells), [&](auto add) {
+            for (const BoxGrid::Joint& joint : grid_.joints()) {
+                add(joint.piece, joint.other);
+                add(joint.other, joint.piece);
+            }
+        });
+    }
+
+    void put_in_order(Lattice& lattice) const {
+        DisjointSets bodies(count_of(lattice.cells));
+        for (const BoxGrid::Joint& joint : grid_.joints()) bodies.join(joint.piece, joint.other);
+        std::vector<int> islands(lattice.nodes.size());
+        for (int cell = 0; cell < count_of(lattice.cells); ++cell) {
+            for (const int node : lattice.cells[cell].corners) islands[node] = bodies.find(cell);
+        }
+        const std::vector<int> order = spatial_order(lattice.nodes, islands, design_.run);
+        const std::vector<int> place = inverse_order(order, count_of(order));
+        lattice.nodes = in_order(lattice.nodes, order);
+        renumber(lattice.tetrahedra, place);
+        for (Cell& cell : lattice.cells) {
+            for (int& node : cell.corners) node = place[node];
+        }
+    }
+
+    void embed_vertices(Lattice& lattice) const {
+        const Lists<int> faces = elements_by_vertex(count_of(mesh_.points), tree_.mesh().triangles);
+        for (int i = 0; i < count_of(mesh_.points); ++i) {
+            const int cell = grid_.piece_at(tree_.mesh().points[i], {faces[i].begin(), faces[i].end()});
+            lattice.cell_of.push_back(cell);
+            lattice.embedding.push_back(cell < 0 ? Embedding{} : embed(lattice, cell, mesh_.points[i]));
+        }
+    }
+
+    void tie_walls(Lattice& lattice) const {
+        std::vector<bool> tied(lattice.nodes.size());
+        for (const BoxGrid::Joint& joint : grid_.joints()) {
+            const Cell& cell = lattice.cells[joint.piece];
+            for_each_corner(grid_, joint, [&](int corner, int same) {
+                const int node = cell.corners[corner];
+                if (same >= 0 || tied[node]) return;
+                tied[node] = true;
+                LatticeTie& tie = lattice.ties.emplace_back(LatticeTie{{{node, -1}}, cell.size, joint.piece});
+                add_members(tie, embed(lattice, joint.other, lattice.nodes[node]), 1);
+            });
+        }
+    }
+
+    void tie_face(Lattice& lattice, int face) const {
+        const Triangle& triangle = tree_.mesh().triangles[face];
+        if (!is_in_region(face) || std::ranges::min(in_order(lattice.cell_of, triangle)) < 0) return;
+        for (const FacePoint& point : spread_over(mesh_, triangle, spacing_)) {
+            const int cell = grid_.piece_at(point.place_in(tree_.mesh()), {face});
+            if (cell < 0) continue;
+            LatticeTie& tie = lattice.ties.emplace_back(LatticeTie{{}, point.area / spacing_, cell});
+            add_members(tie, embed(lattice, cell, point.place_in(mesh_)), 1);
+            for (int k = 0; k < 3; ++k) add_members(tie, lattice.embedding[point.triangle[k]], -point.shares[k]);
+        }
+    }
+
+    const Mesh& mesh_;
+    const LatticeDesign& design_;
+    GridFrame frame_;
+    double spacing_;
+    FaceTree tree_;  // In the grid
+    BoxGrid grid_;
+};
+
 }  // namespace
+
+double Cell::weight(int corner, const Point& shares) {
+    const Point away = Point{1, 1, 1} - corner_shares(corner) - shares;
+    return abs(away.x * away.y * away.z);
+}
 
 Mat3<double> Lattice::edges(const Tetrahedron& tetrahedron) const {
     const auto [a, b, c, d] = tetrahedron;
     return {nodes[b] - nodes[a], nodes[c] - nodes[a], nodes[d] - nodes[a]};
 }
 
-Lattice build_lattice(const Mesh& mesh, const Mat3<double>& axes, double spacing, int run) {
-    Mesh local = mesh;
-    for (Point& point : local.points) point = transposed(axes) * point;
-    const Box box = Box::around(local.points);
-    if (std::min({box.size().x, box.size().y, box.size().z}) < 1e-5 * norm(box.size())) refuse_hollow();
-    const double volume = enclosed_volume(local, box);
-    if (volume < 1e-6 * std::pow(norm(box.size()), 3)) refuse_hollow();
-    if (spacing == 0) spacing = std::max(choose_spacing(local, volume), norm(box.size()) / 250);
-    check_spacing(spacing, box, volume);
-
-    const Grid grid(box, spacing);
-    const Mesh scaled = grid.in_voxels(local);
-    const Voxels voxels(scaled, grid.voxel_size());
-    const Pieces pieces(grid, voxels);
-    DisjointSets corners = pieces.corners();
-
-    Lattice lattice;
-    const Point step = grid.spacing();
-    lattice.spacing = std::cbrt(step.x * step.y * step.z);
-    std::vector<int> node_of(8 * pieces.all.size());
-    for (int p = 0; p < count_of(pieces.all); ++p) {
-        const Piece& piece = pieces.all[p];
-        for (int c = 0; c < 8; ++c) {
-            const int first = corners.find(8 * p + c);
-            node_of[8 * p + c] = first < 8 * p + c ? node_of[first] : count_of(lattice.nodes);
-            if (first < 8 * p + c) continue;
-            Point place = box.low;
-            for (int axis = 0; axis < 3; ++axis) place[axis] += step[axis] * (piece.box[axis] + (c >> axis & 1));
-            lattice.nodes.push_back(axes * place);
-        }
-        for (Tetrahedron tetrahedron : kSplit) {
-            for (int& corner : tetrahedron) corner = node_of[8 * p + (corner ^ piece.mirror())];
-            lattice.tetrahedra.push_back(tetrahedron);
-            lattice.filled.push_back(piece.filled);
-        }
-    }
-    put_in_order(lattice, run);
-    for (int i = 0; i < count_of(mesh.points); ++i) {
-        lattice.embedding.push_back(embed(lattice, pieces.holding(voxels.nearest(scaled.points[i])), mesh.points[i]));
-    }
-    for (const Triangle& triangle : mesh.triangles) {
-        for (FacePoint point : spread_over(mesh, triangle, lattice.spacing)) {
-            const auto place_in = [&](const Mesh& copy) {
-                const auto [a, b, c] = point.triangle;
-                return Mat3<double>{copy.points[a], copy.points[b], copy.points[c]} * point.shares;
-            };
-            const int piece = pieces.holding(voxels.nearest(place_in(scaled)));
-            if (piece < 0) continue;
-            point.embedding = embed(lattice, piece, place_in(mesh));
-            lattice.face_points.push_back(point);
-        }
-    }
-    return lattice;
-}
+Lattice build_lattice(const Mesh& mesh, const LatticeDesign& design) { return LatticeBuilder(mesh, design).build(); }
 
 }  // namespace supple

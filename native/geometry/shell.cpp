@@ -28,7 +28,8 @@ double enclosed_volume(const Mesh& mesh, std::span<const int> faces) {
     return volume;
 }
 
-/// Each connected patch faces outward if it goes round something, and otherwise as most of its faces did.
+}  // namespace
+
 Mesh oriented(Mesh mesh) {
     const std::vector<Triangle> given = mesh.triangles;
     const std::vector<int> opposite = Edges(given).opposite_sides();
@@ -56,6 +57,8 @@ Mesh oriented(Mesh mesh) {
     }
     return mesh;
 }
+
+namespace {
 
 Mesh own_mesh(const std::vector<Point>& points, std::vector<Triangle> triangles, const std::vector<int>& source,
               bool as_given) {
@@ -116,6 +119,12 @@ Shell::Foot Shell::exposed_foot(const Point& point, const Point& facing) {
         if (other.distance < kDetour * near.distance) near = other;
     }
     return foot_on(near, point);
+}
+
+double Shell::distance_out(const Point& point, const Point& direction, double most) {
+    const std::vector<double> shares =
+        tree_.crossings(point, point + most * direction, [&](int face) { return is_exposed(face); });
+    return shares.empty() ? most : most * shares[0];
 }
 
 /// Weighted by angle, so that the way quads are split does not matter.

@@ -7,6 +7,9 @@
 
 namespace supple {
 
+/// Each connected patch faces outward if it goes round something, and otherwise as most of its faces did.
+Mesh oriented(Mesh mesh);
+
 class Shell {
 public:
     /// The point of the shell that is nearest to another.
@@ -32,6 +35,8 @@ public:
     /// Passes over the faces that lie inside the shell itself. A `facing` other than zero prefers faces that look that
     /// way, if they are not much further.
     [[nodiscard]] Foot exposed_foot(const Point& point, const Point& facing = {});
+    /// m from a point inside to the first such face along a unit vector, or `most`.
+    [[nodiscard]] double distance_out(const Point& point, const Point& direction, double most);
 
 private:
     enum class Exposure : std::uint8_t { kUnknown, kExposed, kBuried };

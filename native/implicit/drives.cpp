@@ -79,6 +79,10 @@ bool Drives::begin_step(Model& model, const Step& step) {
         }
         carry(model, animation, step);
     }
+    for (Rig& rig : model.rigs) {
+        const SurfacePart& part = surface.parts[rig.part()];
+        rig.follow(std::span(goal_).subspan(part.first_vertex, part.end_vertex - part.first_vertex), step, model.nodes);
+    }
     for (const int pin : slack_) {  // The spring keeps a tight garment from sliding off meanwhile.
         weight_[pin] = 0;
         model.springs.push_back(

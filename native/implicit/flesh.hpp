@@ -4,6 +4,7 @@
 #include <string>
 
 #include "implicit/model.hpp"
+#include "implicit/tissue.hpp"
 
 namespace supple {
 
@@ -15,10 +16,31 @@ struct FleshSettings {
     double shrink = 1;
     double element_size = 0;          // m; 0 chooses it from the mesh
     double stiffness_damping = 0.01;  // s
+    bool follow_rig = false;
+    // These matter to flesh that follows its rig, or has a region:
+    double depth = 0;  // m; 0 chooses it from the mesh
+    double keep_volume = 0.98;
+    double floppy_thickness = 0;  // m; 0 chooses it from the mesh
+    double floppy_frequency = 3;  // Hz
+    double firmness = 20;         // Of floppy parts, unless firmness is painted
+    std::string sag = "NONE";
 };
 
-/// `lattice` was built for the rest shape of `mesh`, which is where the flesh starts.
-void add_flesh(Model& model, const Mesh& mesh, const Lattice& lattice, const FleshSettings& flesh,
-               const ContactSettings& contact, const Environment& environment);
+/// A flesh that has been meshed. Its lists by vertex go with the mesh that is simulated.
+struct Flesh {
+    FleshSettings settings;
+    Lattice lattice{};
+    Tissue tissue{};
+    // These two are empty unless the animation guides it:
+    std::vector<Point> rest{};
+    std::vector<double> blend{};  // The share of the simulation that each vertex shows
+    double kept_volume = 0;       // The share of its volume below which the animation cannot squeeze it
+
+    [[nodiscard]] bool is_guided() const { return !rest.empty(); }
+};
+
+/// `mesh` is where the flesh starts. Guided flesh also needs its first pose, `animated`.
+void add_flesh(Model& model, const Mesh& mesh, const Flesh& flesh, const ContactSettings& contact,
+               const Environment& environment, std::span<const Point> animated = {});
 
 }  // namespace supple

@@ -14,13 +14,41 @@ void Model::add_collider(const Mesh& mesh, const ContactSettings& contact) {
 void Model::measure_stray() {
     stray.resize(surface.size());
     for (const SurfacePart& part : surface.parts) {
-        if (part.kind != PartKind::kFlesh) continue;
+        if (part.kind != PartKind::kFlesh || part.is_guided) continue;
         parallel_each(part.first_vertex, part.end_vertex, [&](int vertex) {
             const auto& [index, weights] = embedding[vertex];
             Point away{};
             for (int k = 0; k < 4; ++k) away += weights[k] * (nodes.start[index[k]] - surface.start[vertex]);
             stray[vertex] = narrow(away);
         });
+    }
+    if (rigs.empty()) return;
+    for (const Rig& rig : rigs) {
+        const SurfacePart& part = surface.parts[rig.part()];
+        parallel_each(part.first_vertex, part.end_vertex, [&](int vertex) {
+            stray[vertex] = narrow(rig.carried(vertex - part.first_vertex, embedding[vertex]) - surface.start[vertex]);
+        });
+    }
+    skin.begin_step(surface, stray);
+}
+
+void Model::end_guided_step(const Step& step) {
+    for (Rig& rig : rigs) {
+        rig.end_step(nodes, step);
+        const SurfacePart& part = surface.parts[rig.part()];
+        parallel_each(part.first_vertex, part.end_vertex, [&](int vertex) {
+            skin.offset[vertex] =
+                narrow(surface.start[vertex] - rig.carried(vertex - part.first_vertex, embedding[vertex]));
+        });
+    }
+}
+
+void Model::jump_guided(int part, const Affine& motion) {
+    for (Rig& rig : rigs) {
+        if (rig.part() != part) continue;
+        rig.jump(motion);
+        for (int vertex = surface.parts[part].first_vertex; vertex < surface.parts[part].end_vertex; ++vertex)
+            skin.offset[vertex] = motion.turned(skin.offset[vertex]);
     }
 }
 
@@ -35,6 +63,8 @@ void Model::follow_surface() {
         if (surface.part_of(vertex).kind == PartKind::kCloth)
             nodes.set_move(embedding[vertex].nodes[0], surface.move[vertex]);
     });
+    for (const Skin::Give& give : skin.giving())
+        stray[give.vertex] += surface.move[give.vertex] - carried_move(give.vertex);
 }
 
 }  // namespace supple

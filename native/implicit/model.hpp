@@ -8,6 +8,8 @@
 #include "energies/strain_limit.hpp"
 #include "energies/term.hpp"
 #include "geometry/lattice.hpp"
+#include "implicit/rig.hpp"
+#include "implicit/skin.hpp"
 
 namespace supple {
 
@@ -27,7 +29,9 @@ struct Model {
     Nodes nodes;
     std::vector<Body> bodies;
     std::vector<LimitedSheet> limited_sheets;
+    std::vector<Rig> rigs;
     Surface surface;
+    Skin skin;
     std::vector<NodeRange> part_nodes;  // For each part of the surface; a collider has none
     std::vector<Spring> springs;        // Of the present step
     double energy_rounding = 0;         // J: changes of the potential that are smaller than this are noise
@@ -59,9 +63,13 @@ struct Model {
 
     void add_collider(const Mesh& mesh, const ContactSettings& contact);
     void measure_stray();
+    /// Follows the commit of the nodes and the surface.
+    void end_guided_step(const Step& step);
+    /// Teleports what only guided flesh has.
+    void jump_guided(int part, const Affine& motion);
     /// Moves the surface's free vertices with the nodes.
     void carry_surface();
-    /// Moves the nodes of cloth with its surface.
+    /// Moves the nodes of cloth, and skin that is giving way, with the surface.
     void follow_surface();
 };
 

@@ -14,7 +14,7 @@ Newton::Newton(Model& model, Contacts& contacts, const Drives& drives)
     for (const float mass : model.nodes.mass) mass_ += mass;
     for (const SurfacePart& part : model.surface.parts) {
         if (part.kind == PartKind::kCollider) continue;
-        if (part.kind == PartKind::kFlesh) link_width_ = 16;
+        if (part.kind == PartKind::kFlesh) link_width_ = std::max(link_width_, part.is_guided ? 20 : 16);
         detail_ = min(detail_, std::clamp(part.contact.thickness, part.median_edge / 50, part.median_edge / 4));
     }
 }
@@ -22,6 +22,8 @@ Newton::Newton(Model& model, Contacts& contacts, const Drives& drives)
 void Newton::add_vertex(int link, int vertex, float weight) {
     if (const int index = drives_.released_index(vertex); index >= 0)
         return system_.links.add_node(link, model_.nodes.size() + index, weight);
+    if (const int index = model_.skin.index(vertex); index >= 0)
+        system_.links.add_node(link, first_give() + index, weight);
     const auto& [nodes, weights] = model_.embedding[vertex];
     for (int k = 0; k < 4 && weights[k] != 0; ++k) system_.links.add_node(link, nodes[k], weight * weights[k]);
 }
@@ -40,11 +42,21 @@ double Newton::spring_energy(auto use) const {
     });
 }
 
+double Newton::skin_energy(auto use) const {
+    double energy = 0;
+    for (int i = 0; const auto& [vertex, goal, stiffness] : model_.skin.giving()) {
+        const Float4 off = model_.stray[vertex] - goal;
+        use(i++, stiffness, stiffness * off);
+        energy += stiffness * dot(off, off) / 2;
+    }
+    return energy;
+}
+
 void Newton::list_unknowns() {
     const Nodes& nodes = model_.nodes;
     const Surface& surface = model_.surface;
     const std::vector<int>& released = drives_.released();
-    system_.resize(nodes.size() + divide_up(count_of(released), kPatchSize) * kPatchSize);
+    system_.resize(divide_up(first_give() + count_of(model_.skin.giving()), kPatchSize) * kPatchSize);
     before_.resize(system_.places.size());
     parallel_each(0, nodes.size(), [&](int node) {
         before_[node] = nodes.move[node];
@@ -55,6 +67,10 @@ void Newton::list_unknowns() {
     for (int node = nodes.size(); const int vertex : released) {
         before_[node] = surface.move[vertex];
         system_.places[node++] = narrow(surface.start[vertex]) + Float4{0, 0, 0, 1};
+    }
+    for (int node = first_give(); const Skin::Give& give : model_.skin.giving()) {
+        before_[node] = model_.stray[give.vertex];
+        system_.places[node++] = narrow(surface.start[give.vertex]) + Float4{0, 0, 0, 1};
     }
     parallel_each(0, surface.size(), [&](int vertex) {
         if (surface.held[vertex] != 0 && surface.part_of(vertex).kind == PartKind::kCloth)
@@ -67,7 +83,8 @@ double Newton::assemble(const Step& step) {
     const Surface& surface = model_.surface;
     list_unknowns();
     Links& links = system_.links;
-    links.reset(contacts_.size() + count_of(model_.springs), link_width_);
+    const int first_skin_link = contacts_.size() + count_of(model_.springs);
+    links.reset(first_skin_link + count_of(model_.skin.giving()), link_width_);
     double energy = potential_.assemble(nodes, step, system_);
     energy += contacts_.total([&](Contact& contact, int link) {
         const auto [stored, push, drag, sticking] = contact.respond(contact.travel(surface.move));
@@ -84,6 +101,10 @@ double Newton::assemble(const Step& step) {
         }
         return stored;
     });
+    energy += skin_energy([&](int i, float stiffness, Float4 gradient) {
+        links.set(first_skin_link + i, Float4{}, stiffness, stiffness, gradient);
+        links.add_node(first_skin_link + i, first_give() + i, 1);
+    });
     return energy + spring_energy([&](int i, const Spring& spring, const Spring::Response& response) {
                const int link = contacts_.size() + i;
                links.set(link, response.direction, response.along, response.across, response.gradient);
@@ -96,6 +117,10 @@ double Newton::assemble(const Step& step) {
 double Newton::move_along(float share, const Step& step) {
     parallel_each(0, model_.nodes.size(),
                   [&](int node) { model_.nodes.set_move(node, before_[node] + share * direction_[node]); });
+    for (int node = first_give(); const Skin::Give& give : model_.skin.giving()) {
+        model_.stray[give.vertex] = before_[node] + share * direction_[node];
+        ++node;
+    }
     model_.carry_surface();
     for (int node = model_.nodes.size(); const int vertex : drives_.released()) {
         model_.surface.move[vertex] = before_[node] + share * direction_[node];
@@ -103,6 +128,7 @@ double Newton::move_along(float share, const Step& step) {
     }
     const auto& moves = model_.surface.move;
     return potential_.energy(model_.nodes, step) + spring_energy([](const auto&...) {}) +
+           skin_energy([](const auto&...) {}) +
            contacts_.total([&](const Contact& contact, int) { return contact.respond(contact.travel(moves)).energy; });
 }
 

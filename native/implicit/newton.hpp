@@ -30,11 +30,14 @@ private:
     double assemble(const Step& step);
     double move_along(float share, const Step& step);
     [[nodiscard]] double longest_move() const;
-    /// The unknowns are the nodes, and after them the released vertices of colliders.
+    /// The unknowns are the nodes, then the released vertices of colliders, then the strays of skin that gives way.
     void list_unknowns();
+    [[nodiscard]] int first_give() const { return model_.nodes.size() + count_of(drives_.released()); }
     void add_vertex(int link, int vertex, float weight);
     /// Adds up the energy of the springs, and calls `use(number, spring, response)`.
     double spring_energy(auto use) const;
+    /// The same for the skin, with `use(number, stiffness, gradient)`.
+    double skin_energy(auto use) const;
 
     Model& model_;
     Contacts& contacts_;

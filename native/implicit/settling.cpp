@@ -35,6 +35,17 @@ bool Stepper::pins_lag() const {
     });
 }
 
+void Stepper::rehearse(double seconds, int count, const std::function<bool()>& should_stop) {
+    constexpr int kMostRestSteps = 30;
+    should_stop_ = should_stop;
+    for (int i = 0; i < count + kMostRestSteps; ++i) {
+        const bool moved = creep({.start = i * seconds, .seconds = seconds, .settling = true});
+        renew_tangles(false);
+        if (i >= count && !moved) break;
+    }
+    should_stop_ = nullptr;
+}
+
 std::vector<Conflict> Stepper::settle(double time, double seconds, const std::function<bool()>& should_stop) {
     constexpr int kMostSteps = 600, kMostPinSteps = 100, kMostRestSteps = 20;
     const Step step{.start = time - seconds, .seconds = seconds, .settling = true};

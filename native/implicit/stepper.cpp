@@ -67,6 +67,7 @@ void Stepper::jump(int part, const Affine& motion) {
         model_.surface.drive[vertex].lag = motion.turned(model_.surface.drive[vertex].lag);
     }
     drives_.jump(own, motion);
+    model_.jump_guided(part, motion);
     // Pairs with something that stays behind are dropped by the next detection.
     contacts_.total([&](Contact& contact, int) {
         if (model_.surface.part[contact.vertices[0]] != part) return 0.0;
@@ -90,6 +91,10 @@ Statistics Stepper::advance(double start, double seconds, int count, const std::
         contacts_.forget(model_.surface);
     }
     renew_tangles(false);
+    if (snags_.update(model_, contacts_, drives_.goals(), tangles_.conflicts(), count * seconds)) {
+        tangles_.loosen(snags_.exemptions(model_.surface));
+        contacts_.review(model_.surface);
+    }
     touch_up();
     statistics_.charge(Stage::kOther);
     return statistics_;
@@ -185,6 +190,7 @@ void Stepper::predict(Step& step) {
         nodes.set_move(node, nodes.carry[node] + onward * nodes.last_move[node]);
         safe_nodes_[node] = Float4{};
     });
+    for (const Rig& rig : model_.rigs) rig.predict(onward, nodes);
     parallel_each(0, surface.size(), [&](int vertex) { surface.safe[vertex] = Float4{}; });
     model_.measure_stray();
     model_.carry_surface();
@@ -221,6 +227,7 @@ Stepper::Outcome Stepper::solve(const Step& step, bool may_split) {
     for (int iteration = 1, extra = 0; iteration <= kMostIterations; ++iteration) {
         if (should_stop_ && should_stop_()) throw Stopped();
         drives_.release_pinched(contacts_, model_, step, iteration > kLeastIterations && remaining > kLeftOver);
+        model_.skin.note_pressure(contacts_, surface, model_.stray);
         const Newton::Progress progress = newton_.iterate(step, reach, statistics_);
         if (progress == Newton::Progress::kFailed) return Outcome::kBlownUp;
         const Contacts::Hits found = detect();
@@ -266,6 +273,7 @@ void Stepper::commit(const Step& step) {
         surface.start[vertex] += widen(surface.safe[vertex]);
         surface.move[vertex] = surface.safe[vertex] = Float4{};
     });
+    model_.end_guided_step(step);
     newton_.potential().end_step(model_.nodes, step);
     drives_.end_step(model_);
     ties_.end_step(model_, step);

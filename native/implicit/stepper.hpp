@@ -11,6 +11,7 @@
 #include "contact/welds.hpp"
 #include "implicit/newton.hpp"
 #include "implicit/repair.hpp"
+#include "implicit/snags.hpp"
 #include "implicit/ties.hpp"
 
 namespace supple {
@@ -27,6 +28,8 @@ public:
     /// With time stopped at `time`, untangles and sews as far as that is possible, in steps of `seconds`. Velocities
     /// are kept. Returns what was tangled.
     std::vector<Conflict> settle(double time, double seconds, const std::function<bool()>& should_stop);
+    /// Takes the first `count` steps of the animation with no inertia or weight, and then lets all come to rest.
+    void rehearse(double seconds, int count, const std::function<bool()>& should_stop);
     /// Gives a part the velocity, in m/s, that a field has at each of its nodes.
     void launch(int part, const Affine& velocity, double step_seconds);
     /// Teleports a part. `settle` must follow.
@@ -38,6 +41,7 @@ public:
     [[nodiscard]] const Drives& drives() const { return drives_; }
     [[nodiscard]] const Ties& ties() const { return ties_; }
     [[nodiscard]] const Tangles& tangles() const { return tangles_; }
+    [[nodiscard]] const Snags& snags() const { return snags_; }
     [[nodiscard]] const Step& last_step() const { return last_step_; }
     [[nodiscard]] bool is_touched_up(int vertex) const { return norm(touches_[vertex]) > 0; }
     /// Where a vertex is to be shown, after `touch_up`.
@@ -78,6 +82,7 @@ private:
     Ties ties_;
     Contacts contacts_;
     Tangles tangles_;
+    Snags snags_;
     Dents dents_;
     Newton newton_;
     Repair repair_;

@@ -46,6 +46,12 @@ template <class T>
 inline constexpr std::conditional_t<std::is_same_v<T, double>, double, float> kTiny =
     std::is_same_v<T, double> ? 1e-290 : 1e-36;
 
+/// From 0 to 1 as `t` is, and level at both ends.
+inline double smooth_step(double t) {
+    t = clamp_unit(t);
+    return t * t * (3 - 2 * t);
+}
+
 /// A zero vector stays zero.
 template <class T>
 Vec3<T> unit(const Vec3<T>& a) {

@@ -110,7 +110,26 @@ ClothSettings cloth_of(const py::object& values) {
 FleshSettings flesh_of(const py::object& values) {
     auto flesh = material_of<FleshSettings>(values);
     read(values, "element_size", flesh.element_size);
+    read_if_given(values, "follow_rig", flesh.follow_rig);
+    read_if_given(values, "depth", flesh.depth);
+    read_if_given(values, "floppy_thickness", flesh.floppy_thickness);
+    read_if_given(values, "floppy_frequency", flesh.floppy_frequency);
+    read_if_given(values, "keep_volume", flesh.keep_volume);
+    read_if_given(values, "firmness", flesh.firmness);
+    read_if_given(values, "sag", flesh.sag);
     return flesh;
+}
+
+FleshDesign flesh_design_of(const py::kwargs& arrays) {
+    const auto numbers = [&](const char* name) {
+        return arrays.contains(name) && !arrays[name].is_none() ? list_of(arrays[name].cast<Array<double>>())
+                                                                : std::vector<double>();
+    };
+    FleshDesign design{{}, numbers("region"), {numbers("firmness"), numbers("depth")}};
+    if (!arrays.contains("shapes")) return design;
+    for (const py::handle shape : arrays["shapes"])
+        design.shapes.push_back(rows_of<Point>(shape.cast<Array<double>>()));
+    return design;
 }
 
 /// Narrowest first. Only the baseline module can be loaded to ask.
@@ -126,7 +145,7 @@ std::vector<std::string> supported_instruction_sets() {
 void bind_reports(py::module_& module) {
     static constexpr std::array kKinds{"UNTANGLED",    "STARTS_TANGLED",       "PINS_MOVED",
                                        "SEAM_OPEN",    "STRAIN_LIMIT_YIELDED", "COLLIDER_YIELDED",
-                                       "PINS_YIELDED", "STEP_INCOMPLETE"};
+                                       "PINS_YIELDED", "STEP_INCOMPLETE",      "FLESH_LET_GO"};
     py::class_<Event>(module, "Event", py::module_local())
         .def_readonly("part", &Event::part)
         .def_property_readonly("kind",
@@ -173,9 +192,9 @@ void bind_parts(py::class_<World>& binding) {
         .def(
             "add_flesh",
             [](World& world, const Array<double>& points, const Array<int>& triangles, const Array<double>& axes,
-               const py::object& flesh, const py::object& contact, double pin_frequency) {
+               const py::object& flesh, const py::object& contact, double pin_frequency, const py::kwargs& arrays) {
                 return world.add_flesh(mesh_of(points, triangles), axes_of(axes), flesh_of(flesh), contact_of(contact),
-                                       pin_frequency);
+                                       pin_frequency, flesh_design_of(arrays));
             },
             "points"_a, "triangles"_a, "axes"_a, "flesh"_a, "contact"_a, "pin_frequency"_a)
         .def(

@@ -11,10 +11,12 @@
 namespace supple {
 namespace {
 
-/// Of the vertices that `source` lists, which are all held if `held`.
+/// Of the vertices that `source` lists, which are all held if `held`. So is the border of a region.
 Animation animation_of(const Part& part, int index, const std::vector<int>& source, bool held, double frame_seconds) {
-    const auto sample = [&part, source, held, frame_seconds](double seconds, std::span<Point> points,
-                                                             std::span<float> weights) {
+    std::vector<int> border = held ? std::vector<int>() : sequence(count_of(part.flesh.blend));
+    std::erase_if(border, [&](int vertex) { return part.flesh.blend[vertex] > 0; });
+    const auto sample = [&part, source, held, border, frame_seconds](double seconds, std::span<Point> points,
+                                                                     std::span<float> weights) {
         const double frame = seconds / frame_seconds;
         part.track.points_at(frame, source, points);
         if (held) {
@@ -22,7 +24,8 @@ Animation animation_of(const Part& part, int index, const std::vector<int>& sour
         } else {
             part.track.weights_at(frame, source, weights);
         }
-        return held || part.track.has_pins(frame);
+        for (const int vertex : border) weights[vertex] = 1;
+        return held || !border.empty() || part.track.has_pins(frame);
     };
     const auto carrier = [&part, frame_seconds](double from, double to) {
         return part.travel.carried(from / frame_seconds, to / frame_seconds);
@@ -38,6 +41,21 @@ std::vector<bool> pinned_at_start(const Part& part) {
     std::vector<bool> pinned(weights.size());
     std::transform(weights.begin(), weights.end(), pinned.begin(), [](float weight) { return weight >= kFullPin; });
     return pinned;
+}
+
+/// Of the surface's last part.
+void mark_ghosts(const std::vector<int>& ghosts, const CleanMesh& mesh, Surface& surface) {
+    for (const int ghost : ghosts) {
+        if (const int own = mesh.vertex_of.at(ghost); own >= 0)
+            surface.passes[surface.parts.back().first_vertex + own] = ~PartSet{0};
+    }
+}
+
+/// All the faces of one of the caller's parts, with the surface's vertices.
+Mesh faces_of(int owner, const Surface& surface) {
+    Mesh mesh{surface.start, surface.triangles};
+    std::erase_if(mesh.triangles, [&](const Triangle& face) { return surface.part_of(face[0]).owner != owner; });
+    return mesh;
 }
 
 void check_design(const Part& part) {
@@ -58,9 +76,9 @@ void check_design(const Part& part) {
 
 }  // namespace
 
-Assembly::Assembly(const std::deque<Part>& parts, const Environment& environment, double frame_seconds)
-    : owners(sequence(count_of(parts))) {
+Assembly::Assembly(const std::deque<Part>& parts, const Environment& environment, double frame_seconds) {
     for (const Part& part : parts) add_part(part, environment, frame_seconds);
+    for (int index = 0; index < count_of(parts); ++index) add_remainder(parts[index], index, frame_seconds);
     add_stitches(parts, frame_seconds);
     add_fastenings(parts);
 }
@@ -72,16 +90,38 @@ void Assembly::add_part(const Part& part, const Environment& environment, double
         add_cloth(model, part.mesh, RestSheet(part.mesh, part.given.triangles, design.rest),
                   {design.fabrics, part.pressure, part.axes, pinned_at_start(part)}, design.contact, environment);
     } else if (part.kind == PartKind::kFlesh) {
-        add_flesh(model, part.mesh, part.lattice, part.flesh, design.contact, environment);
+        std::vector<Point> animated(part.mesh.points.size());
+        part.track.points_at(0, part.mesh.source, animated);
+        add_flesh(model, part.mesh, part.flesh, design.contact, environment, animated);
     } else {
         model.add_collider(part.mesh, design.contact);
     }
-    for (const int ghost : design.ghosts) {
-        if (const int own = part.mesh.vertex_of.at(ghost); own >= 0)
-            model.surface.passes[model.surface.parts.back().first_vertex + own] = ~PartSet{0};
+    mark_ghosts(part.design.ghosts, part.mesh, model.surface);
+    animate(part, count_of(animations), part.mesh.source, frame_seconds);
+}
+
+/// The two meet along the region's border, whose faces therefore cannot keep clear of it.
+void Assembly::add_remainder(const Part& part, int index, double frame_seconds) {
+    const CleanMesh& mesh = part.remainder;
+    if (mesh.triangles.empty()) return;
+    Surface& surface = model.surface;
+    model.add_collider(mesh, part.design.contact);
+    mark_ghosts(part.design.ghosts, mesh, surface);
+    animate(part, index, mesh.source, frame_seconds);
+    for (int vertex = surface.parts.back().first_vertex; const int given : mesh.source) {
+        if (!part.flesh_design.shapes.empty()) surface.rest[vertex] = part.flesh_design.shapes[0][given];
+        if (const int twin = part.mesh.vertex_of[given]; twin >= 0)
+            surface.passes[surface.parts[index].first_vertex + twin] |= part_set(surface.part[vertex]);
+        ++vertex;
     }
+}
+
+void Assembly::animate(const Part& part, int owner, const std::vector<int>& source, double frame_seconds) {
+    SurfacePart& added = model.surface.parts.back();
+    added.owner = owner;
+    sources.insert(sources.end(), source.begin(), source.end());
     animations.push_back(
-        animation_of(part, count_of(animations), part.mesh.source, part.kind == PartKind::kCollider, frame_seconds));
+        animation_of(part, count_of(animations), source, added.kind == PartKind::kCollider, frame_seconds));
 }
 
 void Assembly::add_stitches(const std::deque<Part>& parts, double frame_seconds) {
@@ -101,8 +141,7 @@ void Assembly::add_stitches(const std::deque<Part>& parts, double frame_seconds)
         if (anchors[part].empty()) continue;
         sort_unique(anchors[part]);
         model.add_collider({in_order(parts[part].given.points, anchors[part]), {}}, parts[part].design.contact);
-        animations.push_back(animation_of(parts[part], count_of(animations), anchors[part], true, frame_seconds));
-        owners.push_back(part);
+        animate(parts[part], part, anchors[part], frame_seconds);
     }
 
     const Surface& surface = model.surface;
@@ -127,17 +166,15 @@ void Assembly::add_fastenings(const std::deque<Part>& parts) {
         for (const auto& [given, other, strength] : parts[part].design.fastenings) {
             const int own = parts[part].mesh.vertex_of.at(given), vertex = surface.parts[part].first_vertex + own;
             if (own < 0 || !(strength > 0) || surface.is_collider(vertex)) continue;
-            if (!hosts.contains(other)) hosts.emplace(other, Mesh(parts.at(other).mesh));
+            if (!hosts.contains(other)) hosts.emplace(other, faces_of(surface.parts.at(other).owner, surface));
             const FaceTree& host = hosts.at(other);
             const auto has_area = [&](int face) {
                 return norm(host.mesh().area_vector(host.mesh().triangles[face])) > 0;
             };
             const FaceTree::Nearest near = host.nearest(surface.start[vertex], has_area);
             if (near.face < 0) continue;
-            Triangle face = host.mesh().triangles[near.face];
-            for (int& corner : face) corner += surface.parts[other].first_vertex;
             const double frequency = 2 * std::numbers::pi * parts[part].pin_frequency;
-            ties.attach({vertex, face, near.shares},
+            ties.attach({vertex, host.mesh().triangles[near.face], near.shares},
                         strength >= kFullPin ? 0 : frequency * sqrt(strength / (1 - strength)), surface);
         }
     }

@@ -9,7 +9,8 @@
 
 namespace supple {
 
-/// The surface's first parts are the caller's. After them come colliders with no faces, which hold the anchors.
+/// The surface's first parts are the caller's. After them come colliders: what regions of flesh leave, and then some
+/// with no faces, which hold the anchors.
 struct Assembly {
     /// The parts must outlive the animations.
     Assembly(const std::deque<Part>& parts, const Environment& environment, double frame_seconds);
@@ -17,10 +18,13 @@ struct Assembly {
     Model model;
     std::vector<Animation> animations;
     Ties ties;
-    std::vector<int> owners;  // For each part of the surface, the caller's
+    std::vector<int> sources;  // For each vertex of the surface, the caller's
 
 private:
     void add_part(const Part& part, const Environment& environment, double frame_seconds);
+    void add_remainder(const Part& part, int index, double frame_seconds);
+    /// Follows the adding of a mesh to the surface. `source` lists its vertices among the owner's.
+    void animate(const Part& part, int owner, const std::vector<int>& source, double frame_seconds);
     void add_stitches(const std::deque<Part>& parts, double frame_seconds);
     void add_fastenings(const std::deque<Part>& parts);
 };

@@ -88,7 +88,11 @@ std::vector<Event> find_events(const Stepper& stepper) {
     const Model& model = stepper.model();
     const Surface& surface = model.surface;
     std::vector<Event> events;
-    add_crossings(stepper.tangles().conflicts(), kStartsTangled, surface, events);
+    std::vector<Conflict> conflicts = stepper.tangles().conflicts();
+    std::erase_if(conflicts, [&](const Conflict& conflict) { return stepper.snags().covers(conflict); });
+    add_crossings(conflicts, kStartsTangled, surface, events);
+    for (const Snags::Snag& snag : stepper.snags().all())
+        events.push_back(at_vertex(surface, snag.vertex, kFleshLetGo, snag.lag));
     for (const Tie& stitch : stepper.ties().stitches()) {
         if (Ties::is_closed(stitch, surface)) continue;
         const int vertex = surface.is_collider(stitch.vertex) ? stitch.face[0] : stitch.vertex;

@@ -21,7 +21,8 @@ struct Event {
         kStrainLimitYielded,  // Stretch beyond rest
         kColliderYielded,     // m of the dent, beyond the contact gap
         kPinsYielded,         // m
-        kStepIncomplete       // Steps
+        kStepIncomplete,      // Steps
+        kFleshLetGo           // m from the animation
     };
 
     int part;  // -1 for the whole shot

@@ -26,12 +26,20 @@ struct Fastening {
 /// What may be set between adding a part and the start. Any list may be empty.
 struct PartDesign {
     ContactSettings contact;
-    SheetDesign rest;  // Flesh reads only its points
+    SheetDesign rest;
     std::vector<ClothSettings> fabrics;
     std::vector<int> ghosts;    // Contact is off around these vertices.
     std::vector<double> leash;  // m from the animation that each vertex may stray
     std::vector<Stitch> stitches;
     std::vector<Fastening> fastenings;
+};
+
+/// What is given with a flesh. Any list may be empty.
+struct FleshDesign {
+    /// The first is the rest shape. Any others lead from it toward the first pose, in even steps.
+    std::vector<std::vector<Point>> shapes{};
+    std::vector<double> region{};  // A vertex with no weight is not simulated.
+    Paint paint{};
 };
 
 struct Part {
@@ -44,8 +52,9 @@ struct Part {
     Mat3<double> axes = Mat3<double>::diagonal(1);
     double pin_frequency = 0;  // Hz
     double pressure = 0;       // Pa, of cloth
-    FleshSettings flesh{};
-    Lattice lattice{};
+    FleshDesign flesh_design{};
+    Flesh flesh{};
+    CleanMesh remainder{};  // The faces outside a flesh's region
 };
 
 }  // namespace supple

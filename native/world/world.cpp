@@ -7,6 +7,8 @@
 #include "geometry/ordering.hpp"
 #include "implicit/stepper.hpp"
 #include "world/assembly.hpp"
+#include "world/fleshing.hpp"
+#include "world/lead_in.hpp"
 
 namespace supple {
 namespace {
@@ -36,6 +38,15 @@ CleanMesh checked_and_clean(const Mesh& mesh, Welding welding) {
 Mat3<double> orthonormal(const Mat3<double>& axes) {
     const Point x = unit(axes[0]), z = unit(cross(x, axes[1]));
     return norm(z) > 0.5 ? Mat3<double>{x, cross(z, x), z} : Mat3<double>::diagonal(1);
+}
+
+void check_fits(const FleshDesign& design, const Mesh& mesh) {
+    const auto fits = [&](const auto& list) { return list.size() == mesh.points.size(); };
+    const auto fits_if_given = [&](const std::vector<double>* list) { return list->empty() || fits(*list); };
+    if (!std::ranges::all_of(design.shapes, fits) ||
+        !std::ranges::all_of(std::array{&design.region, &design.paint.depth, &design.paint.firmness}, fits_if_given))
+        throw std::invalid_argument("has paint or a rest shape with another vertex count. Export the shot again.");
+    std::ranges::for_each(design.shapes, check_finite);
 }
 
 Part make_part(PartKind kind, const Mesh& mesh, const ContactSettings& contact) {
@@ -70,12 +81,14 @@ int World::add_cloth(const Mesh& mesh, const Mat3<double>& axes, const ClothSett
 }
 
 int World::add_flesh(const Mesh& mesh, const Mat3<double>& axes, const FleshSettings& flesh,
-                     const ContactSettings& contact, double pin_frequency) {
+                     const ContactSettings& contact, double pin_frequency, FleshDesign design) {
+    check_fits(design, mesh);
     Part part = make_part(PartKind::kFlesh, mesh, contact);
     part.axes = orthonormal(axes);
     part.pin_frequency = pin_frequency;
-    part.flesh = flesh;
-    part.lattice = build_lattice(part.mesh, part.axes, flesh.element_size, kPatchSize);
+    part.flesh.settings = flesh;
+    part.flesh_design = std::move(design);
+    flesh_out(part);
     return add_part(std::move(part));
 }
 
@@ -96,12 +109,14 @@ void World::set_rest(int index, std::vector<Point> points, std::vector<std::arra
         throw std::invalid_argument("has a rest shape with another vertex count. Choose one that matches the mesh.");
     check_finite(points);
     for (const auto& corners : pattern) check_finite(corners);
+    if (part.kind == PartKind::kFlesh) {
+        if (part.flesh.is_guided()) throw std::logic_error("Guided flesh takes its rest shape when it is added");
+        part.flesh_design.shapes = {std::move(points)};
+        return flesh_out(part);
+    }
     rest.points = std::move(points);
     rest.pattern = std::move(pattern);
-    if (part.kind == PartKind::kFlesh) {
-        const Mesh mesh{in_order(rest.points, part.mesh.source), part.mesh.triangles};
-        part.lattice = build_lattice(mesh, part.axes, part.flesh.element_size, kPatchSize);
-    } else if (RestSheet(part.mesh, part.given.triangles, rest).triangles.empty()) {
+    if (RestSheet(part.mesh, part.given.triangles, rest).triangles.empty()) {
         throw std::invalid_argument("has a rest shape with no area. Choose another rest shape.");
     }
 }
@@ -150,9 +165,10 @@ std::optional<std::vector<Event>> World::start(const std::function<bool()>& shou
     if (stepper_) throw std::logic_error("The world has started already");
     std::vector<Conflict> conflicts;
     const bool finished = run([&] {
+        for (Part& part : parts_) lead_in(part, step_seconds(), should_stop);
         Assembly assembly(parts_, settings_.environment, settings_.frame_seconds);
         if (assembly.model.bodies.empty()) throw std::invalid_argument("There is nothing to simulate");
-        owners_ = assembly.owners;
+        sources_ = assembly.sources;
         stepper_ = std::make_unique<Stepper>(std::move(assembly.model), std::move(assembly.animations),
                                              std::move(assembly.ties), settings_.environment);
         conflicts = stepper_->settle(0, step_seconds(), should_stop);
@@ -184,8 +200,9 @@ bool World::take_jumps() {
         if (!jump) continue;
         any = true;
         parts_[i].track.transform(*jump);
-        for (int own = 0; own < count_of(owners_); ++own) {
-            if (owners_[own] == i) stepper_->jump(own, *jump);
+        const std::vector<SurfacePart>& surfaces = stepper_->model().surface.parts;
+        for (int own = 0; own < count_of(surfaces); ++own) {
+            if (surfaces[own].owner == i) stepper_->jump(own, *jump);
         }
     }
     return any;
@@ -214,24 +231,32 @@ std::optional<FrameReport> World::step_frame(const std::function<bool()>& should
 
 std::vector<Event> World::translated(std::vector<Event> events) const {
     const Surface& surface = stepper().model().surface;
-    for (Event& event : events)
-        event.vertex = parts_.at(event.part).mesh.source[event.vertex - surface.parts[event.part].first_vertex];
+    for (Event& event : events) {
+        event.part = surface.parts[event.part].owner;
+        event.vertex = sources_[event.vertex];
+    }
     return events;
 }
 
 int World::element_count(int index) const {
     const Part& part = parts_.at(index);
-    return part.kind == PartKind::kCloth ? count_of(part.mesh.triangles) : count_of(part.lattice.tetrahedra);
+    return part.kind == PartKind::kCloth ? count_of(part.mesh.triangles) : count_of(part.flesh.lattice.tetrahedra);
 }
 
 std::vector<Point> World::positions(int index) const {
     const Part& part = parts_.at(index);
-    const Surface& surface = stepper().model().surface;
+    const int first = stepper().model().surface.parts[index].first_vertex;
     const std::vector<int>& vertex_of = part.mesh.vertex_of;
-    std::vector<Point> points(vertex_of.size());
-    if (std::ranges::min(vertex_of) < 0) part.track.points_at(frame_, sequence(count_of(points)), points);
+    const bool is_guided = part.flesh.is_guided();
+    std::vector<Point> animated(vertex_of.size());
+    if (is_guided || std::ranges::min(vertex_of) < 0)
+        part.track.points_at(frame_, sequence(count_of(animated)), animated);
+    std::vector<Point> points = animated;
     for (int i = 0; i < count_of(points); ++i) {
-        if (vertex_of[i] >= 0) points[i] = stepper_->shown(surface.parts[index].first_vertex + vertex_of[i]);
+        const int own = vertex_of[i];
+        if (own < 0 || (is_guided && part.flesh.blend[own] == 0)) continue;
+        points[i] = stepper_->shown(first + own);
+        if (is_guided) points[i] += animated[i] - animated[part.mesh.source[own]];  // The animation may open a weld.
     }
     return points;
 }

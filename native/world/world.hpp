@@ -39,12 +39,12 @@ public:
     int add_cloth(const Mesh& mesh, const Mat3<double>& axes, const ClothSettings& cloth,
                   const ContactSettings& contact, double pin_frequency);
     int add_flesh(const Mesh& mesh, const Mat3<double>& axes, const FleshSettings& flesh,
-                  const ContactSettings& contact, double pin_frequency);
+                  const ContactSettings& contact, double pin_frequency, FleshDesign design = {});
     int add_collider(const Mesh& mesh, const ContactSettings& contact);
 
     /// Until the start.
     [[nodiscard]] PartDesign& design(int index);
-    /// Otherwise a part rests as it starts. Throws as the above do.
+    /// Otherwise a part rests as it starts. Guided flesh has its own in its design. Throws as the above do.
     void set_rest(int index, std::vector<Point> points, std::vector<std::array<Point, 3>> pattern = {});
     /// See `Travel`.
     void set_entry(int index, int frame, const Affine& motion);
@@ -76,7 +76,7 @@ private:
     WorldSettings settings_;
     Threads threads_;
     std::deque<Part> parts_;
-    std::vector<int> owners_;  // Of the surface's parts
+    std::vector<int> sources_;  // Of the surface's vertices
     std::unique_ptr<Stepper> stepper_;
     int frame_ = 0;
 };

@@ -45,6 +45,11 @@ def child_of_a_simulated_vertex():
     middle.parent, middle.parent_type = bpy.data.objects["Sheet"], "VERTEX"
 
 
+def unpainted_region():
+    blob = scenes.flesh("Bad", z=2)
+    blob.supple.flesh.region_group = blob.vertex_groups.new(name="Belly").name
+
+
 def marked(data, kind):
     add_object("Bad", data).supple.kind = kind
 
@@ -72,6 +77,9 @@ MISTAKES = {
     "vertex parent": (child_of_a_simulated_vertex, 'parented to vertices of "Sheet".*Parent it to the object'),
     "curve as cloth": (lambda: marked(bpy.data.curves.new("Bad", "CURVE"), "CLOTH"), "Convert"),
     "lamp as collider": (lambda: marked(bpy.data.lights.new("Bad", "SUN"), "COLLIDER"), "no surface. Set its Kind"),
+    "missing region": (assign("flesh", "supple.flesh.region_group", "Gone"), 'no vertex group "Gone"'),
+    "missing firm group": (assign("flesh", "supple.flesh.firm_group", "Gone"), 'no vertex group "Gone"'),
+    "unpainted region": (unpainted_region, 'no weight in its Region "Belly". Paint'),
     "flat flesh": (assign("cloth", "supple.kind", "FLESH"), "no inside"),
 }
 

@@ -59,6 +59,7 @@ def test_the_numbers_that_files_store_never_change():
         "Collider.shape": {"WALL": 0, "SPHERE": 1},
         "Cloth.model": {"BARAFF_WITKIN": 0, "NEO_HOOKEAN": 1},
         "Flesh.model": {"NEO_HOOKEAN": 0, "NEO_HOOKEAN_LOG_FREE": 1},
+        "Flesh.sag": {"NONE": 0, "TILT": 1, "FULL": 2},
         "Scene.quality": {"DRAFT": 0, "NORMAL": 1, "FINE": 2},
     }
 
@@ -88,6 +89,18 @@ def test_friction_starts_at_one_on_colliders_until_it_is_set():
     settings.contact.friction = 0.3
     settings.kind = "COLLIDER"
     assert settings.contact.friction == pytest.approx(0.3)
+
+
+def test_flesh_is_softer_on_a_rig_and_in_a_region_until_it_is_set():
+    flesh = scenes.flesh().supple.flesh
+    assert flesh.youngs_modulus == 1e5
+    flesh.follow_rig = True
+    assert flesh.youngs_modulus == 1e4
+    flesh.region_group = "Belly"
+    assert (flesh.youngs_modulus, flesh.stiffness_damping) == pytest.approx((2.5e3, 0.006))
+    flesh.youngs_modulus = 1e5
+    flesh.region_group = ""
+    assert flesh.youngs_modulus == 1e5
 
 
 def test_the_manual_page_is_current():

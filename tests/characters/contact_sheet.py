@@ -16,11 +16,11 @@ from .outfit import Outfit
 SOLIDIFY = 0.001  # m, half of the default contact thickness
 _TILE = 400  # Pixels
 _VIEWS = ((0.5, -1, 0.25), (-0.8, 0.8, 0.35))  # Towards the camera; a row of the sheet for each
-_FABRICS = ((0.05, 0.2, 0.6, 1), (0.1, 0.5, 0.2, 1), (0.5, 0.1, 0.5, 1))
-_SKIN = (0.9, 0.55, 0.3, 1)  # Loud against every fabric, so that a poke shows
+FABRICS = ((0.05, 0.2, 0.6, 1), (0.1, 0.5, 0.2, 1), (0.5, 0.1, 0.5, 1))
+SKIN = (0.9, 0.55, 0.3, 1)  # Loud against every fabric, so that a poke shows
 
 
-def _paint(obj: Object, colour: tuple[float, ...]) -> None:
+def paint(obj: Object, colour: tuple[float, ...]) -> None:
     material = bpy.data.materials.new(obj.name)
     if bpy.app.version < (5, 0):
         material.use_nodes = True
@@ -32,19 +32,19 @@ def _paint(obj: Object, colour: tuple[float, ...]) -> None:
 
 
 def _dress_up(outfit: Outfit) -> None:
-    for garment, colour in zip(outfit.garments, _FABRICS, strict=False):
+    for garment, colour in zip(outfit.garments, FABRICS, strict=False):
         obj = garment.object
-        _paint(obj, colour)
+        paint(obj, colour)
         obj.data.shade_smooth()
         subdivision = obj.modifiers.new("Subdivision", "SUBSURF")
         subdivision.render_levels, subdivision.boundary_smooth = 1, "PRESERVE_CORNERS"
         solidify = obj.modifiers.new("Solidify", "SOLIDIFY")
         solidify.thickness, solidify.offset = SOLIDIFY, 0
     for collider in outfit.colliders:
-        _paint(collider, _SKIN)
+        paint(collider, SKIN)
 
 
-def _add_camera() -> Object:
+def add_camera() -> Object:
     """It carries its own sun."""
     scene = bpy.context.scene
     scene.render.engine, scene.view_settings.view_transform = "CYCLES", "Standard"
@@ -60,7 +60,7 @@ def _add_camera() -> Object:
     return scene.camera
 
 
-def _tile(camera: Object, points: np.ndarray, view: Vector, path: Path) -> np.ndarray:
+def tile(camera: Object, points: np.ndarray, view: Vector, path: Path) -> np.ndarray:
     low, high = points.min(axis=0), points.max(axis=0)
     size = float((high - low).max())
     camera.location = Vector((low + high) / 2) + 5 * size * view.normalized()
@@ -78,12 +78,15 @@ def render(outfit: Outfit, frames: Sequence[int], path: Path) -> None:
     """This changes the open file, so audit first."""
     path = path.resolve()
     _dress_up(outfit)
-    camera, columns = _add_camera(), []
+    camera, columns = add_camera(), []
     for frame in frames:
         bpy.context.scene.frame_set(frame)
         points = np.concatenate([evaluated(garment.object).points for garment in outfit.garments])
-        columns.append(np.concatenate([_tile(camera, points, Vector(view), path) for view in reversed(_VIEWS)]))
-    pixels = np.concatenate(columns, axis=1)
+        columns.append(np.concatenate([tile(camera, points, Vector(view), path) for view in reversed(_VIEWS)]))
+    save(np.concatenate(columns, axis=1), path)
+
+
+def save(pixels: np.ndarray, path: Path) -> None:
     sheet = bpy.data.images.new("Contact sheet", pixels.shape[1], pixels.shape[0])
     sheet.pixels.foreach_set(pixels.ravel())
     sheet.save(filepath=str(path))

@@ -30,7 +30,7 @@ SHIRT = ShirtCut(
 )
 
 
-def _import(name: str) -> tuple[Object, Object]:
+def import_rigged(name: str) -> tuple[Object, Object]:
     """The body and its rig, found by type, because their names differ between versions of Blender."""
     bpy.ops.import_scene.gltf(filepath=str(assets.find(f"rigged/{name}.glb")), disable_bone_shape=True)
     (rig,) = (obj for obj in bpy.context.scene.objects if obj.type == "ARMATURE")
@@ -40,7 +40,7 @@ def _import(name: str) -> tuple[Object, Object]:
     return body, rig
 
 
-def _loop(rig: Object, action: Action, speed: float) -> None:
+def loop(rig: Object, action: Action, speed: float) -> None:
     animation = rig.animation_data
     animation.action = None
     for track in list(animation.nla_tracks):
@@ -51,8 +51,8 @@ def _loop(rig: Object, action: Action, speed: float) -> None:
 
 def cesium_man(scale: float, *, skirt: bool, shirt: bool, speed: float = 1.0) -> Outfit:
     """CesiumMan walking on the spot."""
-    body, rig = _import("CesiumMan")
-    _loop(rig, bpy.data.actions[0], speed)
+    body, rig = import_rigged("CesiumMan")
+    loop(rig, bpy.data.actions[0], speed)
     rig.parent.rotation_mode = "XYZ"
     rig.parent.rotation_euler.z -= np.pi / 2  # To face -Y, as the tailor expects
     bpy.context.view_layer.update()
@@ -63,12 +63,17 @@ def cesium_man(scale: float, *, skirt: bool, shirt: bool, speed: float = 1.0) ->
     return set_up(Outfit(FRAMES, garments, [body], PREROLL if shirt else 0, rig))
 
 
-def fox(scale: float) -> Outfit:
-    """The Fox running on the spot, with a cape that is pinned across its shoulders."""
-    body, rig = _import("Fox")
-    _loop(rig, next(action for action in bpy.data.actions if action.name.startswith("Run")), 1.0)
+def running_fox() -> tuple[Object, Object]:
+    body, rig = import_rigged("Fox")
+    loop(rig, next(action for action in bpy.data.actions if action.name.startswith("Run")), 1.0)
     rig.scale = (0.01, 0.01, 0.01)  # It is modelled in centimetres.
     bpy.context.view_layer.update()
+    return body, rig
+
+
+def fox(scale: float) -> Outfit:
+    """The Fox running on the spot, with a cape that is pinned across its shoulders."""
+    body, rig = running_fox()
     figure, spacing = Figure(body), 0.012 / scale**0.5
     rows, columns = round(0.55 / spacing) + 1, round(0.45 / spacing) + 1
     back, across = np.meshgrid(np.linspace(0, 1, rows), np.linspace(-1, 1, columns), indexing="ij")

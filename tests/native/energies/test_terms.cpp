@@ -107,7 +107,8 @@ TEST_CASE("Flesh has exact forces, also inside out, and exact matrices when a li
         .model = GENERATE("NEO_HOOKEAN", "NEO_HOOKEAN_LOG_FREE"), .poisson_ratio = 0.3, .shrink = GENERATE(1.0, 0.98)};
     const Mesh mesh = ball(1, 6);
     Model model;
-    add_flesh(model, mesh, build_lattice(mesh, Mat3<double>::diagonal(1), 0.3, kPatchSize), flesh, {}, kEmpty);
+    const Lattice lattice = build_lattice(mesh, {.spacing = 0.3, .run = kPatchSize});
+    add_flesh(model, mesh, {flesh, lattice, survey_tissue(mesh, lattice, {}, nullptr)}, {}, kEmpty);
     Probe probe(std::move(model));
     Random random(12);
     const Field direction = probe.field([&](const Point&) { return random.point(1e-3); });

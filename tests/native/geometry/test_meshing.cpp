@@ -7,14 +7,13 @@
 namespace supple::testing {
 namespace {
 
-Lattice lattice_of(const Mesh& mesh, double spacing) {
-    return build_lattice(mesh, Mat3<double>::diagonal(1), spacing, 128);
-}
+Lattice lattice_of(const Mesh& mesh, double spacing) { return build_lattice(mesh, {.spacing = spacing, .run = 128}); }
 
 double filled_volume(const Lattice& lattice) {
     double total = 0;
     for (int i = 0; i < count_of(lattice.tetrahedra); ++i)
-        total += lattice.filled[i] * abs(determinant(lattice.edges(lattice.tetrahedra[i]))) / 6;
+        total +=
+            lattice.cells[i / Lattice::kPerCell].filled * abs(determinant(lattice.edges(lattice.tetrahedra[i]))) / 6;
     return total;
 }
 

@@ -1,17 +1,20 @@
-/// Ties the tetrahedra to those faces of the artist's mesh that are much larger than they are.
+/// Holds a lattice together where boxes of two sizes meet, and to faces that are much larger than its boxes.
 ///
 /// Pins and contact act on vertices. Without ties, the whole load on a large face would crush the few tetrahedra at its
-/// corners. Each tie is k/2 |a point of the solid - the same point of the flat face|², which no affine motion strains.
+/// corners. Each tie is k/2 |Σ weight × node|², which no affine motion strains.
 #pragma once
 
+#include "energies/guide.hpp"
 #include "energies/term.hpp"
 #include "geometry/lattice.hpp"
 
 namespace supple {
 
-class FaceTies final : public Term {
+class LatticeTies final : public Term {
 public:
-    FaceTies(const NodeRange& range, const Lattice& lattice, double youngs_modulus);
+    /// `moduli` holds each cell's Young's modulus. `guide` may be null.
+    LatticeTies(const NodeRange& range, const Lattice& lattice, const std::vector<double>& moduli,
+                std::shared_ptr<const Guide> guide);
 
     void declare(MatrixPattern& pattern) override;
     void reach(int patch, std::vector<int>& nodes) const override;
@@ -22,11 +25,12 @@ private:
     struct Tie {
         std::vector<Links::Member> members;  // Their weights add up to zero
         float stiffness;                     // N/m
-
-        [[nodiscard]] Float4 stretch(const Nodes& nodes) const;
     };
 
+    [[nodiscard]] Float4 stretch(const Tie& tie, const Nodes& nodes) const;
+
     Lists<Tie> ties_;  // By patch
+    std::shared_ptr<const Guide> guide_;
 };
 
 }  // namespace supple

@@ -1,37 +1,36 @@
-#include "energies/face_ties.hpp"
+#include "energies/lattice_ties.hpp"
 
 #include <map>
 
 namespace supple {
 
-FaceTies::FaceTies(const NodeRange& range, const Lattice& lattice, double youngs_modulus) {
+LatticeTies::LatticeTies(const NodeRange& range, const Lattice& lattice, const std::vector<double>& moduli,
+                         std::shared_ptr<const Guide> guide)
+    : guide_(std::move(guide)) {
     constexpr double kLayers = 10;  // A tie is as stiff as this many layers of elements side by side.
     std::vector<std::pair<int, Tie>> ties;
-    for (const FacePoint& point : lattice.face_points) {
+    for (const auto& [members, breadth, cell] : lattice.ties) {
         std::map<int, double> weights;
-        const auto add = [&](const Embedding& embedding, double share) {
-            for (int k = 0; k < 4; ++k) weights[range.first + embedding.nodes[k]] += share * embedding.weights[k];
-        };
-        add(point.embedding, 1);
-        for (int k = 0; k < 3; ++k) add(lattice.embedding[point.triangle[k]], -point.shares[k]);
-        Tie tie{{}, static_cast<float>(kLayers * youngs_modulus * point.area / lattice.spacing)};
+        for (const auto& [node, weight] : members) weights[range.first + node] += weight;
+        Tie tie{{}, static_cast<float>(kLayers * moduli[cell] * breadth)};
         for (const auto& [node, weight] : weights) {
             if (weight != 0) tie.members.push_back({node, static_cast<float>(weight)});
         }
-        ties.emplace_back(point.embedding.nodes[0] / kPatchSize, tie);
+        ties.emplace_back(members[0].first / kPatchSize, tie);
     }
     ties_.fill(range.patch_count(), [&](auto add) {
         for (const auto& [patch, tie] : ties) add(patch, tie);
     });
 }
 
-Float4 FaceTies::Tie::stretch(const Nodes& nodes) const {
+Float4 LatticeTies::stretch(const Tie& tie, const Nodes& nodes) const {
     Float4 total{};
-    for (const auto [node, weight] : members) total += weight * nodes.between(members[0].index, node);
+    for (const auto [node, weight] : tie.members)
+        total += weight * (guide_ ? guide_->displacement(node, nodes) : nodes.between(tie.members[0].index, node));
     return total;
 }
 
-void FaceTies::declare(MatrixPattern& pattern) {
+void LatticeTies::declare(MatrixPattern& pattern) {
     for (int patch = 0; patch < ties_.size(); ++patch) {
         for (const auto& [members, stiffness] : ties_[patch]) {
             for (auto a = members.begin(); a != members.end(); ++a) {
@@ -42,25 +41,25 @@ void FaceTies::declare(MatrixPattern& pattern) {
     }
 }
 
-void FaceTies::reach(int patch, std::vector<int>& nodes) const {
+void LatticeTies::reach(int patch, std::vector<int>& nodes) const {
     for (const Tie& tie : ties_[patch]) {
         for (const Links::Member& member : tie.members) nodes.push_back(member.index);
     }
 }
 
-double FaceTies::assemble(int patch, const Nodes& nodes, const Step& step, System& system) {
+double LatticeTies::assemble(int patch, const Nodes& nodes, const Step& step, System& system) {
     for (const Tie& tie : ties_[patch]) {
-        const Float4 force = tie.stiffness * tie.stretch(nodes);
+        const Float4 force = tie.stiffness * stretch(tie, nodes);
         for (const auto [node, weight] : tie.members) system.gradient[node] += weight * force;
     }
     return energy(patch, nodes, step);
 }
 
-double FaceTies::energy(int patch, const Nodes& nodes, const Step& /*step*/) {
+double LatticeTies::energy(int patch, const Nodes& nodes, const Step& /*step*/) {
     double total = 0;
     for (const Tie& tie : ties_[patch]) {
-        const Float4 stretch = tie.stretch(nodes);
-        total += tie.stiffness * dot(stretch, stretch) / 2;
+        const Float4 off = stretch(tie, nodes);
+        total += tie.stiffness * dot(off, off) / 2;
     }
     return total;
 }
