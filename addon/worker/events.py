@@ -16,7 +16,7 @@ _OF_THE_START = ("UNTANGLED", "PINS_MOVED")  # The others matter only on frames 
 _MESSAGES = {
     "UNTANGLED": "{who} started with {crossings} {where}, and was worked free. Check that it came out on the side "
     "that you meant, and raise its Layer if it belongs further out.",
-    "STARTS_TANGLED": "{who} {started} is still tangled on {frames} {where}, with {crossings} at most. Surfaces pass "
+    "STARTS_TANGLED": "{who} {started}, and is still tangled on {frames} {where}, with {crossings} at most. Surfaces pass "
     "through each other there until they are free. Move them apart, set their Layers, or add Pre-Roll.",
     "PINS_MOVED": "{who} has pins that started inside another surface {where}. They were moved out by up to "
     "{millimetres:.1f} mm, and keep that offset. Model them outside it to have them exact.",
@@ -65,11 +65,12 @@ class EventLog:
         for (part, kind), events in causes.items():
             if kind != "UNTANGLED" or (part, "STARTS_TANGLED") not in causes:
                 at_first = sum(event["amount"] for event in causes.get((part, "UNTANGLED"), ()))
-                warnings.append(_warning(part, kind, events, at_first))
+                began = "started crossed" if events[0]["frame"] <= self._shot.first_frame else "was let through a surface"
+                warnings.append(_warning(part, kind, events, f"started with {_crossings(at_first)}" if at_first else began))
         return warnings
 
 
-def _warning(part: str, kind: str, events: Sequence[Event], crossings_at_first: float) -> str:
+def _warning(part: str, kind: str, events: Sequence[Event], started: str) -> str:
     by_frame: defaultdict[int, float] = defaultdict(float)
     for event in events:
         by_frame[event["frame"]] += event["amount"]
@@ -81,7 +82,7 @@ def _warning(part: str, kind: str, events: Sequence[Event], crossings_at_first: 
         amount=worst,
         millimetres=1000 * worst,
         crossings=_crossings(max(by_frame.values())),
-        started=f"started with {_crossings(crossings_at_first)}, and" if crossings_at_first else "started crossed, and",
+        started=started,
     )
 
 

@@ -128,8 +128,8 @@ class World(Protocol):
         Before that it feels the motion's head wind. A collider's poses get a corner there, and so do not overshoot.
         """
 
-    def add_travel(self, part: int, frame: int, carried: Motion, jump: Motion | None = None) -> None:
-        """What happens between frame - 1 and `frame`. Call it before giving any pose later than frame - 1.
+    def add_travel(self, part: int, frame: float, carried: Motion, jump: Motion | None = None) -> None:
+        """What happens up to `frame`, since the last call or whole frame. Call it before giving the pose at `frame`.
 
         A simulated part is `carried` along with no inertia and no wind. A `jump` moves any part's state at once, and
         turns its velocities. Poses stay plain world positions.

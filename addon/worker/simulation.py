@@ -74,10 +74,12 @@ class Simulation:
 
     def _add_travel(self, part: int, index: int, move: Move) -> bool:
         """Returns whether the part jumps."""
-        if move.carried is not None or move.jump is not None:
-            carried = np.identity(4) if move.carried is None else move.carried
-            self._world.add_travel(part, index, carried[:3], None if move.jump is None else move.jump[:3])
+        if move.jump is None and move.carried is not None:
+            for frame, carried in self._travel[part].carried_by_sample(index):
+                self._world.add_travel(part, frame, carried[:3])
         if move.jump is not None:
+            carried = np.identity(4) if move.carried is None else move.carried
+            self._world.add_travel(part, index, carried[:3], move.jump[:3])
             place = tuple(self._timeline.poses(index)[part].root_matrix[:, 3].tolist())
             event = SimpleNamespace(part=part, kind="TELEPORTED", amount=move.distance, place=place, vertex=-1)
             self._jumps.setdefault(index, []).append(cast(native.Event, event))

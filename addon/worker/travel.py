@@ -1,5 +1,6 @@
 """Splits the motion of a part's root into what the part feels, what only carries it, and teleports."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,7 +34,9 @@ class Travel:
         self._limit = shot.teleport_speed * shot.frame_seconds or np.inf
 
     def to(self, index: int) -> Move:
-        if np.array_equal(self._matrix(index - 1), self._matrix(index)):  # As most of a set is
+        share = self._timeline.poses(index)[self._part].root_motion
+        feels_all = share is None or share[0] == 1 or not self._simulated
+        if feels_all and np.array_equal(self._matrix(index - 1), self._matrix(index)):  # As most of a set is
             return Move(_STILL, None, None, 0)
         root, step, jump = self._root(index - 1), self._step(index), None
         distance = float(lengths((self._root(index) - root)[:3, 3]))
@@ -42,11 +45,22 @@ class Travel:
             usual = self._step(index - 1)
             jump = step @ inverse(usual)
             root, step = jump @ root, jump @ usual @ inverse(jump)
-        share = self._timeline.poses(index)[self._part].root_motion
-        if share is None or share[0] == 1 or not self._simulated:
+        if feels_all:
             return Move(step, None, jump, distance)
         felt, carried = (rigid.share_of(step, float(each), root[:3, 3]) for each in (share[0], 1 - share[0]))
         return Move(felt, carried, jump, distance)
+
+    def carried_by_sample(self, index: int) -> Iterator[tuple[float, Floats]]:
+        """A `Move`'s carried motion, from each sample to the next, so that it follows the same arc as the poses."""
+        root, so_far = self._root(index - 1), _STILL
+        share = 1 - float(self._timeline.poses(index)[self._part].root_motion[0])
+        *between, whole = self._timeline.samples(index)
+        for time, poses in (*between, (1, whole.poses)):
+            matrix = poses[self._part].root_matrix
+            if not any(map(rigid.is_flat, (matrix, self._matrix(index - 1)))):
+                carried = rigid.share_of(rigid.part_of(matrix) @ inverse(root), share, root[:3, 3])
+                yield index - 1 + time, carried @ inverse(so_far)
+                so_far = carried
 
     def _matrix(self, index: int) -> Floats:
         return self._timeline.poses(index)[self._part].root_matrix

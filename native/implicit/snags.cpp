@@ -19,7 +19,7 @@ void Snags::add(int vertex, int other, const Model& model, std::span<const Point
     };
     if (std::ranges::any_of(snags_, has_it)) return;
     Snag& snag = snags_.emplace_back(Snag{vertex, norm(surface.start[vertex] - goals[vertex]), parts, {}});
-    const double radius = 1.5 * snag.lag;
+    const double radius = 2.5 * snag.lag;
     for (int near = 0; near < surface.size(); ++near) {
         if (surface.is_collider(near) || std::ranges::find(parts, surface.part[near]) == parts.end()) continue;
         const bool is_animated_near = surface.part_of(near).is_guided && norm(goals[near] - goals[vertex]) < radius;

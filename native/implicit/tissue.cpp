@@ -65,7 +65,7 @@ public:
 
     /// What has gone right through a limb will not come back the same way. A floppy part just swings aside.
     [[nodiscard]] double reach(const Sounding& at, double floppy) const {
-        return std::clamp(at.thickness, size_ / 12, size_ / 3) + floppy * size_ / 4;
+        return std::clamp(0.8 * at.thickness, size_ / 25, size_ / 3) + floppy * size_ / 4;
     }
 
 private:

@@ -265,7 +265,7 @@ void bind_frames(py::class_<World>& binding) {
     binding
         .def(
             "add_travel",
-            [](World& world, int part, int frame, const Array<double>& carried,
+            [](World& world, int part, double frame, const Array<double>& carried,
                const std::optional<Array<double>>& jump) {
                 world.add_travel(part, frame, motion_of(carried),
                                  jump ? std::optional(motion_of(*jump)) : std::nullopt);

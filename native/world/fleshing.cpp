@@ -41,8 +41,8 @@ std::vector<double> distances_to_border(const Mesh& mesh, const Lists<int>& neig
 }
 
 /// Rises smoothly from 0 at the region's border, so that even a hard edge of paint leaves no crease.
-std::vector<double> feathering(const Mesh& mesh, const std::vector<double>& weights, double widest) {
-    constexpr double kShare = 0.4;  // Of the way to the middle of a patch
+/// It is no wider than `widest` m, or than `share` of the way to the middle of a patch.
+std::vector<double> feathering(const Mesh& mesh, const std::vector<double>& weights, double widest, double share) {
     const Lists<int> neighbours = mesh.neighbours();
     std::vector<double> distances = distances_to_border(mesh, neighbours, weights), farthest(weights.size());
     DisjointSets patches(count_of(weights));
@@ -54,7 +54,7 @@ std::vector<double> feathering(const Mesh& mesh, const std::vector<double>& weig
     for (int vertex = 0; vertex < count_of(weights); ++vertex)
         farthest[patches.find(vertex)] = max(farthest[patches.find(vertex)], distances[vertex]);
     for (int vertex = 0; vertex < count_of(weights); ++vertex) {
-        const double width = min(kShare * farthest[patches.find(vertex)], widest);
+        const double width = min(share * farthest[patches.find(vertex)], widest);
         distances[vertex] = smooth_step(distances[vertex] / (width + 1e-30));
     }
     return distances;
@@ -129,10 +129,12 @@ void flesh_out(Part& part) {
     flesh.kept_volume = is_cut ? 0 : flesh.settings.keep_volume;
     grid.is_layered = true;
     if (is_cut) {
-        const std::vector<double> feather = feathering(rest, flesh.blend, depth / 2);
+        // What is shown fades over more edges than the soft layer does.
+        const std::vector<double> feather = feathering(rest, flesh.blend, depth / 2, 0.4),
+                                  fade = feathering(rest, flesh.blend, depth, 0.55);
         if (paint.depth.empty() || !flesh.settings.follow_rig) paint.depth.assign(feather.size(), 1);
         for (int vertex = 0; vertex < count_of(feather); ++vertex) {
-            flesh.blend[vertex] *= feather[vertex];
+            flesh.blend[vertex] *= fade[vertex];
             paint.depth[vertex] *= feather[vertex];
             grid.region.push_back(flesh.blend[vertex] > 0);
         }

@@ -12,10 +12,11 @@ Travel::Travel(const Point& centre) {
         {0, {centre, centre + Point{kAxis, 0, 0}, centre + Point{0, kAxis, 0}, centre + Point{0, 0, kAxis}}, {}});
 }
 
-void Travel::add(int frame, const Affine& carried, const std::optional<Affine>& jump) {
-    if (jump) jumps_[frame] = *jump;
+void Travel::add(double frame, const Affine& carried, const std::optional<Affine>& jump) {
+    const int whole = static_cast<int>(std::ceil(frame));
+    if (jump) jumps_[whole] = *jump;
     std::vector<Point> points = carrier_.last().points;
-    for (int skipped = std::max(frame - 2, 0); skipped < frame; ++skipped) {
+    for (int skipped = std::max(whole - 2, 0); skipped < whole; ++skipped) {
         if (skipped > carrier_.last().frame) carrier_.add({static_cast<double>(skipped), points, {}});
     }
     const Affine undo = undo_coming_jumps(), motion = undo * carried * inverse(undo);
@@ -23,7 +24,7 @@ void Travel::add(int frame, const Affine& carried, const std::optional<Affine>& 
         is_carried_ |= norm(motion(point) - point) > 1e-9;
         point = motion(point);
     }
-    carrier_.add({static_cast<double>(frame), points, {}});
+    carrier_.add({frame, points, {}});
 }
 
 void Travel::set_entry(int frame, const Affine& motion) {

@@ -126,7 +126,7 @@ void World::set_entry(int index, int frame, const Affine& motion) {
     parts_[index].track.set_corner(frame);
 }
 
-void World::add_travel(int index, int frame, const Affine& carried, const std::optional<Affine>& jump) {
+void World::add_travel(int index, double frame, const Affine& carried, const std::optional<Affine>& jump) {
     parts_.at(index).travel.add(frame, carried, jump);
 }
 

@@ -49,7 +49,7 @@ public:
     /// See `Travel`.
     void set_entry(int index, int frame, const Affine& motion);
     /// Comes before the part's poses that are later than the frame before.
-    void add_travel(int index, int frame, const Affine& carried, const std::optional<Affine>& jump);
+    void add_travel(int index, double frame, const Affine& carried, const std::optional<Affine>& jump);
 
     /// A part holds its last pose. Give frame k + 1, if there is one, before stepping to frame k.
     void add_pose(int index, PoseTrack::Pose pose);

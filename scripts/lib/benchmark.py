@@ -1,4 +1,4 @@
-"""Time Supple beside Blender's Cloth on the shots of tests/shots, and alone on scenes of tests/characters.
+"""Time Supple beside Blender's Cloth on the shots of tests/shots, and alone on tests/characters and tests/creatures.
 
 Each bake has a process and the machine to itself.
 The exit status is 1 if a bake by Supple fails its audit, or if its bytes depend on the number of threads.
@@ -12,10 +12,11 @@ import sys
 from pathlib import Path
 
 from benchmark_characters import SCENES, Character, character_tables
+from benchmark_creatures import CREATURES, ELEMENT_SIZE, Creatures
 from benchmark_tables import Comparison, Run, cloth_mean_ratio, tables
 
 ROOT = Path(__file__).resolve().parents[2]
-SHOTS = ("drape", "twist", "stack", "skirt", "pillow", "flesh", *SCENES)
+SHOTS = ("drape", "twist", "stack", "skirt", "pillow", "flesh", *SCENES, *CREATURES)
 WITH_SUPPLE, BUILTIN = "tests/shots/with_supple.py", "tests/shots/builtin.py"
 CORES = len(os.sched_getaffinity(0))
 
@@ -41,6 +42,12 @@ def dress(scene: str, options: argparse.Namespace) -> Character:
         return run(f"{name}: Supple", "-m", "tests.characters", name, "--json", *size_of(options), *keep)
 
     return Character(scene, bake(scene), bake("capsules_apart") if scene == "capsules" else None)
+
+
+def jiggle(scene: str, options: argparse.Namespace) -> Run:
+    arguments = [f"--element-size={ELEMENT_SIZE / options.scale ** (1 / 3)}", *size_of(options)[1:]]
+    keep = [f"--keep={options.keep / scene}"] if options.keep else []
+    return run(f"{scene}: Supple", "-m", "tests.creatures", scene, "--json", *arguments, *keep)
 
 
 def compare(shot: str, options: argparse.Namespace) -> Comparison:
@@ -92,24 +99,30 @@ def main() -> int:
     options = parse_options()
     names = options.shots or SHOTS
     scenes = [name for name in dict.fromkeys(names) if name in SCENES]
-    shots = [name for name in names if name not in SCENES] + (["skirt"] if scenes else [])  # Their yardstick
+    bodies = [name for name in CREATURES if name in names]
+    yardsticks = ["skirt"] * bool(scenes) + ["flesh"] * bool(bodies)
+    shots = [name for name in names if name not in (*SCENES, *CREATURES)] + yardsticks
     results = {shot: compare(shot, options) for shot in dict.fromkeys(shots)}
     characters = [dress(scene, options) for scene in scenes]
+    creatures = Creatures({name: jiggle(name, options) for name in bodies}, results["flesh"].supple) if bodies else None
     comparisons = list(results.values())
     first = comparisons[0].supple
     print(f"Blender {first['blender']}, {CORES} cores, {first['instruction_set']}, scale {options.scale:g}\n")
     print(tables(comparisons))
     if characters:
         print(f"\n{character_tables(characters, results['skirt'].supple)}")
+    if creatures:
+        print(f"\n{creatures.tables()}")
     if options.json:
         summary = {
             "cores": CORES,
             "cloth_mean_ratio": cloth_mean_ratio(comparisons),
             "shots": [result.as_json() for result in comparisons],
             "characters": [character.as_json(results["skirt"].supple) for character in characters],
+            "creatures": creatures and creatures.as_json(),
         }
         options.json.write_text(json.dumps(summary, indent=2) + "\n")
-    return int(any(result.faults for result in comparisons) or any(each.faults for each in characters))
+    return int(any(each and each.faults for each in (*comparisons, *characters, creatures)))
 
 
 if __name__ == "__main__":

@@ -50,5 +50,21 @@ def test_the_benchmark_weighs_a_scene_against_the_skirt(run, tmp_path):
     assert f"costs {scene['pinch_cost']:.1f}x the mean frame" in output
 
 
+def test_the_benchmark_weighs_a_belly_against_its_body(run, tmp_path):
+    results, quick = tmp_path / "results.json", ("--scale=0.05", "--frames=3", "--supple-only", "--no-threads")
+
+    output = run("scripts/benchmark", "body", "belly", *quick, "--json", results)
+
+    if "Skipped" in output:
+        pytest.skip(output.splitlines()[-1])
+    summary = json.loads(results.read_text())
+    creatures, flesh = summary["creatures"], summary["shots"][0]["supple"]
+    body, belly = (creatures["runs"][name] for name in ("body", "belly"))
+    seconds = "solve_seconds_per_frame"
+    assert creatures["belly_share"] == pytest.approx(belly[seconds] / body[seconds])
+    costs = [each[seconds] / sum(each["elements"].values()) for each in (body, flesh)]
+    assert f"{costs[0] / costs[1]:.2f}x" in output
+
+
 def test_the_benchmark_names_the_shots_that_it_has(run):
     assert "choose from drape, twist" in run("scripts/benchmark", "curtain", status=2)

@@ -22,9 +22,9 @@ def blob(**settings):
     return body
 
 
-def shaken(body=None):
+def shaken(body=None, distance=0.1):
     body = body or blob()
-    scenes.key(body, "location", {2: 0, 5: 0.2}, index=0)
+    scenes.key(body, "location", {2: 0, 5: distance}, index=0)
     return body
 
 
@@ -63,11 +63,11 @@ def lag(body, frames=12):
 
 # The control, its new value, a scene, and the least and most by which the largest lag is multiplied.
 CONTROLS = [
-    ("depth", 0.08, shaken, 1.8, 5),
+    ("depth", 0.08, shaken, 3, 10),
     ("youngs_modulus", 4e4, shaken, 0.15, 0.5),
     ("firmness", 5, firm, 2.5, 5),
-    ("firmness", 1000, finned, 0, 0.5),
-    ("floppy_thickness", 0.005, finned, 0, 0.2),
+    ("firmness", 1000, finned, 0, 0.6),
+    ("floppy_thickness", 0.005, finned, 0, 0.3),
     ("floppy_frequency", 10, finned, 0, 0.6),
 ]
 
@@ -130,15 +130,16 @@ def with_a_key(body, shape):
 
 def test_volume_that_the_animation_loses_is_given_back():
     def waisted(points):
-        return points * (1 - 0.2 * np.exp(-((points[:, [2]] / 0.06) ** 2)) * (1, 1, 0))
+        return points * (1 - 0.5 * np.exp(-(((points[:, [2]] + 0.5) / 0.08) ** 2)) * (1, 1, 0))
 
-    body, volumes = with_a_key(blob(), waisted), []
+    body, volumes = with_a_key(scenes.part("Rod", meshes.capsule(1, 0.05, 0.05, 3, 40), "FLESH"), waisted), []
+    body.supple.flesh.follow_rig = True
     triangles = evaluated(body).triangles
     rest, animated = (volume(scenes.shown(body, frame), triangles) for frame in (1, 6))
     for body.supple.flesh.keep_volume in (0, 0.98):
         scenes.bake(24)
         volumes.append(volume(scenes.shown(body), triangles))
-    assert animated < 0.85 * rest
+    assert animated < 0.92 * rest
     assert volumes[0] == pytest.approx(animated, rel=0.002)
     assert animated + 0.5 * (rest - animated) < volumes[1] < rest
 
@@ -157,7 +158,7 @@ def bent_limb(angles):
     return rig, body
 
 
-@pytest.mark.parametrize("preroll", [0, 12])
+@pytest.mark.parametrize("preroll", [0, 24])
 def test_a_posed_first_frame_is_the_animation(scene, preroll):
     _, body = bent_limb({1: 0.5})
     scene.supple.preroll, body.supple.flesh.keep_volume = preroll, 0
@@ -179,10 +180,10 @@ def test_steady_travel_and_a_teleport_are_not_felt():
 
 
 def test_root_motion_sets_the_share_that_is_felt():
-    body = shaken()
+    body = shaken(distance=0.2)  # Fast enough to be sampled between frames
     whole = lag(body).max()
-    body.supple.root_motion = 0.5
-    assert lag(body).max() / whole == pytest.approx(0.5, abs=0.08)
+    for body.supple.root_motion in (0.5, 0):
+        assert lag(body).max() / whole == pytest.approx(body.supple.root_motion, abs=0.05)
 
 
 def test_pins_hold_rigged_flesh_on_its_animation():

@@ -90,7 +90,7 @@ def elbow() -> Creature:
         key_pose(rig, {lower.name: Quaternion(axis, angle)}, Vector(), frame)
     near = np.linalg.norm(rest_surface(body).points - lower.head_local, axis=1) < 0.16
     near &= rest_surface(body).points[:, 0] > 0.18
-    return rigged(Creature(body, frames, focus=near, view=tuple(axis)), region_group=add_group(body, "Elbow", near))
+    return rigged(Creature(body, frames, focus=near, view=tuple(-axis)), region_group=add_group(body, "Elbow", near))
 
 
 def trespasser(limb: str = "arm") -> Creature:

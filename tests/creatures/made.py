@@ -55,6 +55,7 @@ def limb(side: int = 1, paint: str = "depth_group", speed: float = 0.0) -> Creat
     body = add_mesh("Limb", mesh)
     rig = add_armature("Rig", [("Bone", None, (0, 0, -0.2), (0, 0, 0.2))])
     skin(body, rig, {"Bone": np.ones(len(mesh.points))})
+    body.parent = rig
     back = ease(mesh.points[:, 1], -0.03, 0.03)
     group = add_group(body, "Paint", back if paint == "depth_group" else 1 - back)
     ball = add_mesh("Ball", meshes.ball(BALL_RADIUS, 8).moved(0, side * 0.22, 0))

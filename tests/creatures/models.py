@@ -67,7 +67,7 @@ def hand() -> Creature:
         rest = [bones[name].bone.matrix_local for name in joints]
         axis = (bones["index-finger-phalanx-proximal"].head - bones["pinky-finger-phalanx-proximal"].head).normalized()
         for frame in frames:
-            angle, motion = -0.9 * (ease(frame, 2, 10) - ease(frame, 20, 26)), Matrix()
+            angle, motion = 0.9 * (ease(frame, 2, 10) - ease(frame, 20, 26)), Matrix()
             for name, matrix in zip(joints, rest, strict=True):  # They have no parents.
                 pivot = Matrix.Translation(matrix.translation)
                 motion = motion @ pivot @ Matrix.Rotation(angle, 4, Vector(axis)) @ pivot.inverted()

@@ -77,6 +77,7 @@ def bake(shot: Shot, blend: Path, threads: int = 0) -> Report:
     return {
         "wall_seconds_per_frame": wall / steps,
         "solve_seconds_per_frame": report.solve_seconds / steps,
+        "elements": dict(report.elements),
         "stage_seconds": dict(report.stage_seconds),
         "peak_memory_bytes": report.peak_memory_bytes,
         "threads": report.threads,

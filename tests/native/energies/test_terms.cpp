@@ -119,4 +119,23 @@ TEST_CASE("Flesh has exact forces, also inside out, and exact matrices when a li
     probe.check(probe.field([&](const Point&) { return random.point(0.3); }), direction, false);
 }
 
+TEST_CASE("Flesh that follows a bent pose has exact forces, with its core, its ties and its turned weight") {
+    const Mesh rest = joined(ball(1, 6), moved(box({1.5, 0.4, 0.04}, {12, 3, 1}), {0.8, 0, 0}));
+    const Mesh posed = mapped(rest, [](const Point& p) { return turned(p, {0, 1, 0.2}, 0.7 + 0.3 * p.x); });
+    const Lattice lattice = build_lattice(rest, {.spacing = 0.3, .run = kPatchSize});
+    REQUIRE_FALSE(lattice.ties.empty());
+    const SoftLayer layer{0.6, 0.75, 0.05};
+    const Flesh flesh{{.poisson_ratio = 0.3, .follow_rig = true, .sag = "TILT"},
+                      lattice,
+                      survey_tissue(rest, lattice, {}, &layer),
+                      rest.points,
+                      std::vector<double>(rest.points.size(), 1)};
+    Model model;
+    add_flesh(model, posed, flesh, {}, {}, posed.points);
+    Probe probe(std::move(model));
+    Random random(13);
+    probe.check(probe.field([&](const Point&) { return random.point(0.02); }),
+                probe.field([&](const Point&) { return random.point(1e-3); }), false);
+}
+
 }  // namespace supple::testing

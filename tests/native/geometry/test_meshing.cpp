@@ -1,3 +1,5 @@
+#include <numbers>
+
 #include "geometry/cleaning.hpp"
 #include "geometry/face_tree.hpp"
 #include "geometry/lattice.hpp"
@@ -52,6 +54,50 @@ TEST_CASE("Pieces that share a box but do not touch get tetrahedra of their own"
     const Mesh finger = box({1, 0.2, 0.2}, {5, 1, 1});
     CHECK(count_pieces(lattice_of(joined(finger, moved(finger, {0, 0.32, 0})), 0.17)) == 2);
     CHECK(count_pieces(lattice_of(joined(finger, moved(finger, {0, 0.19, 0})), 0.17)) == 1);
+}
+
+TEST_CASE("The prongs of one fork stay apart, however narrow the gap") {
+    const double gap = GENERATE(0.05, 0.001);
+    const Mesh fork = mapped(box({2.1, 0.2, 0.2}, {21, 1, 1}), [&](const Point& p) {
+        const double angle = std::numbers::pi * std::clamp((p.x - 1) / 0.1, 0.0, 1.0), radius = gap / 2 + 0.2 - p.y;
+        const double along = min(min(p.x, 2.1 - p.x), 1.0);
+        return Point{along + 0.5 * radius * std::sin(angle), -radius * std::cos(angle), p.z};
+    });
+    const Lattice lattice = lattice_of(fork, 0.17);
+    std::array<std::vector<int>, 2> tips;
+    for (int i = 0; i < count_of(fork.points); ++i) {
+        if (fork.points[i].x > 0.5) continue;
+        std::ranges::copy(lattice.embedding[i].nodes, std::back_inserter(tips.at(fork.points[i].y > 0 ? 1 : 0)));
+    }
+    CHECK(std::ranges::find_first_of(tips[0], tips[1]) == tips[0].end());
+}
+
+TEST_CASE("Boxes are finer round a thin part alone, and its ties hold under any affine motion") {
+    const Mesh mesh = joined(ball(0.5, 8), moved(box({0.6, 0.3, 0.005}, {24, 12, 1}), {0.45, -0.15, 0.03}));
+    const Lattice lattice = lattice_of(mesh, 0.12);
+    for (int i = 0; i < count_of(mesh.points); ++i) {
+        const double size = lattice.cells[lattice.cell_of[i]].size;
+        if (mesh.points[i].x > 0.8) CHECK(size < 0.3 * lattice.spacing);
+        if (mesh.points[i].x < 0) CHECK(size == Approx(lattice.spacing).epsilon(0.1));
+    }
+    REQUIRE_FALSE(lattice.ties.empty());
+    for (const LatticeTie& tie : lattice.ties) {
+        Point total{};
+        for (const auto& [node, weight] : tie.members) total += weight * (lattice.nodes[node] + Point{1, 2, 3});
+        CHECK(norm(total) < 1e-6);
+    }
+}
+
+TEST_CASE("A region is meshed to its depth, and no further") {
+    const Mesh mesh = ball(1, 16);
+    LatticeDesign design{.spacing = 0.05, .run = 128, .depth = 0.1};
+    for (const Point& point : mesh.points) design.region.push_back(point.z > 0.9);
+    const Lattice lattice = build_lattice(mesh, design);
+    CHECK(Box::around(lattice.nodes).low.z > 0.55);
+    CHECK(Box::around(lattice.nodes).low.z < 0.8);
+    for (int i = 0; i < count_of(mesh.points); ++i) {
+        if (design.region[i]) CHECK(lattice.cell_of[i] >= 0);
+    }
 }
 
 TEST_CASE("A hair that runs across the grid stays in one piece with its body") {

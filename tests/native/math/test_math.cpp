@@ -3,7 +3,9 @@
 
 #include "math/decompositions.hpp"
 #include "math/parallel.hpp"
+#include "math/quaternion.hpp"
 #include "support/catch.hpp"
+#include <numbers>
 #include "support/shapes.hpp"
 
 namespace supple::testing {
@@ -58,6 +60,18 @@ TEST_CASE("Parallel loops visit each index once, sum in order and pass errors on
         if (i == 60) throw std::range_error("60");
     };
     CHECK_THROWS_AS(threads.run([&] { parallel_for(100, fail_once); }), std::range_error);
+}
+
+TEST_CASE("A rotation comes back from its quaternion, also at half a turn") {
+    Random random(4);
+    for (const double angle : {0.0, 0.4, 2.0, std::numbers::pi, 5.0}) {
+        const Point axis = random.point(1), point = random.point(1);
+        const Mat3<double> rotation{turned({1, 0, 0}, axis, angle), turned({0, 1, 0}, axis, angle),
+                                    turned({0, 0, 1}, axis, angle)};
+        const Float4 turn = quaternion_of(rotation);
+        CHECK(std::abs(turn[3]) == Approx(abs(std::cos(angle / 2))).margin(1e-6));
+        CHECK(norm(rotation_of(turn) * point - turned(point, axis, angle)) < 1e-6);
+    }
 }
 
 }  // namespace supple::testing
