@@ -37,7 +37,9 @@ class SUPPLE_PT_rigged_flesh(SettingsPanel):
         flesh = settings.flesh
         drawing.parameters(self.layout, FLESH, flesh, ["follow_rig", "region_group"])
         if flesh.follow_rig:
-            drawing.parameters(self.layout, FLESH, flesh, ["depth", "depth_group", *["keep_volume"] * (not flesh.region_group)])
+            drawing.parameters(
+                self.layout, FLESH, flesh, ["depth", "depth_group", *["keep_volume"] * (not flesh.region_group)]
+            )
         if properties.guides(flesh):
             drawing.parameters(self.layout, FLESH, flesh, ["floppy_thickness", "floppy_frequency", "sag"])
 
@@ -88,4 +90,11 @@ class SUPPLE_PT_sewing(_GarmentPanel):
         self.layout.operator("supple.add_seam", icon="ADD")
 
 
-CLASSES = (SUPPLE_PT_cloth, SUPPLE_PT_flesh, SUPPLE_PT_rigged_flesh, SUPPLE_PT_fabrics, SUPPLE_PT_rest, SUPPLE_PT_sewing)
+CLASSES = (
+    SUPPLE_PT_cloth,
+    SUPPLE_PT_flesh,
+    SUPPLE_PT_rigged_flesh,
+    SUPPLE_PT_fabrics,
+    SUPPLE_PT_rest,
+    SUPPLE_PT_sewing,
+)

@@ -65,8 +65,12 @@ class EventLog:
         for (part, kind), events in causes.items():
             if kind != "UNTANGLED" or (part, "STARTS_TANGLED") not in causes:
                 at_first = sum(event["amount"] for event in causes.get((part, "UNTANGLED"), ()))
-                began = "started crossed" if events[0]["frame"] <= self._shot.first_frame else "was let through a surface"
-                warnings.append(_warning(part, kind, events, f"started with {_crossings(at_first)}" if at_first else began))
+                began = (
+                    "started crossed" if events[0]["frame"] <= self._shot.first_frame else "was let through a surface"
+                )
+                warnings.append(
+                    _warning(part, kind, events, f"started with {_crossings(at_first)}" if at_first else began)
+                )
         return warnings
 
 

@@ -8,28 +8,18 @@
 
 namespace supple {
 
-Candidates::Candidates(const Surface& surface) : simulated_(surface, false), colliders_(surface, true) {
-    const auto add_lists = [&](PairKind kind, const SweepTree& own, const SweepTree& other,
-                               const Primitives& with_faces) {
-        for (int branch = 0; branch < own.branch_count() && other.branch_count() > 0; ++branch) {
-            const bool has_collider = surface.is_collider(other.vertex(0, 0));
-            lists_.push_back({kind, has_collider, &own, &other, &with_faces.owned_features, branch, {}});
-        }
-    };
-    add_lists(PairKind::kVertexFace, simulated_.faces, simulated_.vertices, simulated_);
-    add_lists(PairKind::kVertexFace, simulated_.faces, colliders_.vertices, simulated_);
-    add_lists(PairKind::kVertexFace, simulated_.vertices, colliders_.faces, colliders_);
-    add_lists(PairKind::kEdgeEdge, simulated_.edges, simulated_.edges, simulated_);
-    add_lists(PairKind::kEdgeEdge, simulated_.edges, colliders_.edges, colliders_);
-    // A thread then meets the same part of the mesh here as in the other loops.
-    std::ranges::stable_sort(lists_, {},
-                             [](const List& list) { return (list.branch + 0.5) / list.own->branch_count(); });
-
+Candidates::Candidates(const Surface& surface) : neighbourhood_(surface, kContactRange), margins_(surface.size()) {
+    const int meetings = neighbourhood_.colliders().size() > 0 ? kMeetings : kColliderFaces;
+    for (int branch = 0; branch < neighbourhood_.simulated().branch_count(); ++branch) {
+        for (int meeting = 0; meeting < meetings; ++meeting) lists_.push_back({Meeting(meeting), branch, {}});
+    }
     constexpr double kMargin = 0.06;  // Of an edge
-    for (const SurfacePart& part : surface.parts) {
-        margins_.push_back(part.kind == PartKind::kCollider
-                               ? 0
-                               : static_cast<float>(kMargin * min(part.median_edge, 16 * part.contact.radius())));
+    for (int vertex = 0; vertex < surface.size(); ++vertex) {
+        if (surface.is_collider(vertex)) continue;
+        double edge = min(surface.part_of(vertex).median_edge, 16 * surface.part_of(vertex).contact.radius());
+        for (const int other : surface.neighbours[vertex])
+            edge = min(edge, 1.5 * norm(surface.rest[other] - surface.rest[vertex]));
+        margins_[vertex] = static_cast<float>(kMargin * edge);
     }
     for (Paths* paths : {&paths_, &searched_}) {
         paths->from.resize(surface.size());
@@ -40,13 +30,14 @@ Candidates::Candidates(const Surface& surface) : simulated_(surface, false), col
 }
 
 void Candidates::rebuild_colliders(const Surface& surface) {
-    colliders_ = Primitives(surface, true);
+    neighbourhood_.rebuild_colliders(surface);
     reset(surface);
 }
 
 void Candidates::reset(const Surface& surface) {
     fresh_ = true;
-    origin_ = surface.start[simulated_.vertices.vertex(0, 0)];
+    neighbourhood_.begin_round();
+    origin_ = surface.start[neighbourhood_.simulated().corners(0)[0][0]];
 }
 
 void Candidates::update(const Surface& surface) {
@@ -55,8 +46,7 @@ void Candidates::update(const Surface& surface) {
     parallel_each(0, surface.size(), [&](int v) {
         const Float4 start = narrow(surface.start[v] - origin_);
         Float4 from = start + surface.safe[v], to = start + surface.move[v];
-        const float rounding = 1e-6F * std::sqrt(std::max(dot(from, from), dot(to, to))),
-                    margin = margins_[surface.part[v]];
+        const float rounding = 1e-6F * std::sqrt(std::max(dot(from, from), dot(to, to))), margin = margins_[v];
         const auto left = [&](const Paths& paths, float distance) {
             const Float4 a = from - paths.from[v], b = to - paths.to[v];
             return fresh_ || !(std::max(dot(a, a), dot(b, b)) <= distance * distance);
@@ -78,16 +68,15 @@ void Candidates::update(const Surface& surface) {
     });
     fresh_ = false;
     any_changed_ = simulated_changed || colliders_changed;
-    if (!any_changed_) return;
-    simulated_.refit(searched_);
-    colliders_.refit(searched_);
+    if (any_changed_) neighbourhood_.update(surface, searched_, colliders_changed, true);
 }
 
 template <PairKind kKind>
-[[gnu::flatten]] void Candidates::add_near(List& list, std::span<const std::array<int, 2>> pairs,
-                                           const Surface& surface) const {
-    const int swapped = static_cast<int>(list.own->corner_count() == 3);
-    const SweepTree &first = swapped != 0 ? *list.other : *list.own, &second = swapped != 0 ? *list.own : *list.other;
+[[gnu::flatten]] void Candidates::add_near(List& list, std::span<const Edge> pairs, const Surface& surface) const {
+    constexpr auto kFirst = Tiles::Shape(first_count(kKind)), kSecond = Tiles::Shape(4 - kFirst);
+    const Tiles &simulated = neighbourhood_.simulated(), &colliders = neighbourhood_.colliders();
+    const Tiles& first = list.meeting == kColliderVertices ? colliders : simulated;
+    const Tiles& second = list.meeting == kColliderFaces || list.meeting == kColliderEdges ? colliders : simulated;
     for (int done = 0; done < count_of(pairs); done += kLanes) {
         const int count = std::min(kLanes, count_of(pairs) - done);
         std::array<Indices, 4> vertices;
@@ -95,8 +84,8 @@ template <PairKind kKind>
             const auto& pair = pairs[done + std::min(lane, count - 1)];
 #pragma GCC unroll 4
             for (int k = 0; k < 4; ++k) {
-                vertices[k][lane] = k < first_count(kKind) ? first.vertex(pair[swapped], k)
-                                                           : second.vertex(pair[1 - swapped], k - first_count(kKind));
+                vertices[k][lane] =
+                    k < kFirst ? first.vertex(kFirst, pair[0], k) : second.vertex(kSecond, pair[1], k - kFirst);
             }
         }
         const PairBatch from(kKind, searched_.from, vertices), to(kKind, searched_.to, vertices);
@@ -117,16 +106,30 @@ template <PairKind kKind>
             const auto gap = static_cast<float>(resting_gap(kKind, pair, surface));
             if (gap == 0 || is_clear_at(gap)) return;
             const auto [own, other] = pairs[done + lane];
-            const std::uint8_t features =
-                kKind == PairKind::kVertexFace ? (*list.owned_features)[swapped != 0 ? own : other] : 0;
+            const std::uint8_t features = kKind == PairKind::kVertexFace ? second.owned_features(other) : 0;
             list.candidates.push_back(
                 {pair, static_cast<std::uint64_t>(own) << 32 | static_cast<std::uint64_t>(other), gap, features});
         });
     }
 }
 
+void Candidates::find_pairs(const List& list, std::size_t limit, std::vector<Edge>& pairs) const {
+    using enum Tiles::Shape;
+    const Tiles &own = neighbourhood_.simulated(), &colliders = neighbourhood_.colliders();
+    const Neighbourhood::Near& near = neighbourhood_.near(list.branch);
+    for (const auto [a, b] : list.meeting < kColliderFaces ? near.simulated : near.colliders) {
+        if (pairs.size() > limit) return;
+        if (list.meeting == kOwnFaces) own.find_pairs<kVertex, kFace>(a, own, b, pairs);
+        if (list.meeting == kOwnFaces && a != b) own.find_pairs<kVertex, kFace>(b, own, a, pairs);
+        if (list.meeting == kOwnEdges) own.find_pairs<kEdge, kEdge>(a, own, b, pairs);
+        if (list.meeting == kColliderFaces) own.find_pairs<kVertex, kFace>(a, colliders, b, pairs);
+        if (list.meeting == kColliderEdges) own.find_pairs<kEdge, kEdge>(a, colliders, b, pairs);
+        if (list.meeting == kColliderVertices) colliders.find_pairs<kVertex, kFace>(b, own, a, pairs);
+    }
+}
+
 bool Candidates::update_list(int index, const Surface& surface) {
-    constexpr std::size_t kMostPairs = 2000 * SweepTree::kBranchSize, kMostCandidates = 400 * SweepTree::kBranchSize;
+    constexpr std::size_t kMostPairs = 1'000'000, kMostCandidates = 200'000;
     if (!any_changed_) return true;
     List& list = lists_[index];
     const std::uint8_t* changed = searched_.changed.data();
@@ -134,11 +137,11 @@ bool Candidates::update_list(int index, const Surface& surface) {
         const auto [a, b, c, d] = candidate.vertices;
         return (changed[a] | changed[b] | changed[c] | changed[d]) != 0;
     });
-    thread_local std::vector<std::array<int, 2>> pairs;
+    thread_local std::vector<Edge> pairs;
     pairs.clear();
-    list.own->find_pairs(list.branch, *list.other, kMostPairs, pairs);
-    if (pairs.size() > kMostPairs) return false;
-    if (list.kind == PairKind::kVertexFace) {
+    find_pairs(list, kMostPairs, pairs);
+    if (pairs.size() > kMostPairs || neighbourhood_.near(list.branch).exploded) return false;
+    if (kind(index) == PairKind::kVertexFace) {
         add_near<PairKind::kVertexFace>(list, pairs, surface);
     } else {
         add_near<PairKind::kEdgeEdge>(list, pairs, surface);
@@ -146,26 +149,32 @@ bool Candidates::update_list(int index, const Surface& surface) {
     return list.candidates.size() <= kMostCandidates;
 }
 
-std::vector<Crossing> Candidates::crossings(const Surface& surface) const {
+std::vector<Crossing> Candidates::crossings(const Surface& surface) {
+    using enum Tiles::Shape;
+    neighbourhood_.update(surface, searched_, true, false);
+    const Tiles &own = neighbourhood_.simulated(), &colliders = neighbourhood_.colliders();
     const auto at = [&](int vertex) { return surface.start[vertex] + widen(surface.safe[vertex]); };
-    std::vector<Crossing> result;
-    const auto search = [&](const SweepTree& edges, const SweepTree& faces) {
-        const auto some = parallel_collect<Crossing>(edges.branch_count(), [&](int branch, auto& found) {
-            std::vector<std::array<int, 2>> pairs;
-            edges.find_pairs(branch, faces, pairs.max_size(), pairs);
+    return parallel_collect<Crossing>(own.branch_count(), [&](int branch, auto& found) {
+        std::vector<Edge> pairs;
+        const auto search = [&](const Tiles& edges, int a, const Tiles& faces, int b) {
+            pairs.clear();
+            edges.find_pairs<kEdge, kFace>(a, faces, b, pairs);
             for (const auto [e, f] : pairs) {
-                const std::array v{edges.vertex(e, 0), edges.vertex(e, 1), faces.vertex(f, 0), faces.vertex(f, 1),
-                                   faces.vertex(f, 2)};
+                const std::array v{edges.vertex(kEdge, e, 0), edges.vertex(kEdge, e, 1), faces.vertex(kFace, f, 0),
+                                   faces.vertex(kFace, f, 1), faces.vertex(kFace, f, 2)};
                 if (const auto place = piercing(at(v[0]), at(v[1]), at(v[2]), at(v[3]), at(v[4])))
                     found.push_back({v, *place});
             }
-        });
-        result.insert(result.end(), some.begin(), some.end());
-    };
-    search(simulated_.edges, simulated_.faces);
-    search(simulated_.edges, colliders_.faces);
-    search(colliders_.edges, simulated_.faces);
-    return result;
+        };
+        for (const auto [a, b] : neighbourhood_.near(branch).simulated) {
+            search(own, a, own, b);
+            if (a != b) search(own, b, own, a);
+        }
+        for (const auto [a, b] : neighbourhood_.near(branch).colliders) {
+            search(own, a, colliders, b);
+            search(colliders, b, own, a);
+        }
+    });
 }
 
 }  // namespace supple

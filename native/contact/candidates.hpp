@@ -6,7 +6,7 @@
 
 #include <vector>
 
-#include "contact/primitives.hpp"
+#include "contact/neighbourhood.hpp"
 #include "contact/surface.hpp"
 
 namespace supple {
@@ -64,33 +64,35 @@ public:
     [[nodiscard]] bool update_list(int index, const Surface& surface);
 
     [[nodiscard]] int list_count() const { return count_of(lists_); }
-    [[nodiscard]] PairKind kind(int list) const { return lists_[list].kind; }
-    [[nodiscard]] bool has_collider(int list) const { return lists_[list].has_collider; }
+    [[nodiscard]] PairKind kind(int list) const {
+        return lists_[list].meeting % 2 == 0 ? PairKind::kVertexFace : PairKind::kEdgeEdge;
+    }
+    [[nodiscard]] bool has_collider(int list) const { return lists_[list].meeting >= kColliderFaces; }
     [[nodiscard]] const std::vector<Candidate>& operator[](int list) const { return lists_[list].candidates; }
     /// The paths as floats. Their last lanes bound the rounding; `changed` means since the update before.
     [[nodiscard]] const Paths& paths() const { return paths_; }
 
-    /// In the safe state. Needs an `update`.
-    [[nodiscard]] std::vector<Crossing> crossings(const Surface& surface) const;
+    /// In the safe state. Needs a `reset` and an `update`, and only `reset` may follow.
+    [[nodiscard]] std::vector<Crossing> crossings(const Surface& surface);
 
 private:
-    /// The pairs between one branch of a simulated tree and all of another tree.
+    /// What the simulated tiles meet. Even ones are between vertices and faces.
+    enum Meeting : std::uint8_t { kOwnFaces, kOwnEdges, kColliderFaces, kColliderEdges, kColliderVertices, kMeetings };
+
+    /// The pairs of one kind that one branch of the simulated tiles has.
     struct List {
-        PairKind kind;
-        bool has_collider;
-        const SweepTree* own;
-        const SweepTree* other;
-        const std::vector<std::uint8_t>* owned_features;
+        Meeting meeting;
         int branch;
         std::vector<Candidate> candidates;
     };
 
+    void find_pairs(const List& list, std::size_t limit, std::vector<Edge>& pairs) const;
     template <PairKind kKind>
-    void add_near(List& list, std::span<const std::array<int, 2>> pairs, const Surface& surface) const;
+    void add_near(List& list, std::span<const Edge> pairs, const Surface& surface) const;
 
-    Primitives simulated_, colliders_;
+    Neighbourhood neighbourhood_;
     std::vector<List> lists_;
-    std::vector<float> margins_;  // m, for each part
+    std::vector<float> margins_;  // m, for each vertex
     Point origin_{};
     Paths paths_, searched_;
     bool fresh_ = true, any_changed_ = true;

@@ -1,6 +1,7 @@
 #include "geometry/shell.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <utility>
 
 #include "geometry/ordering.hpp"
@@ -91,15 +92,16 @@ void Shell::move_to(const std::vector<Point>& points) {
 }
 
 bool Shell::is_exposed(int face) {
-    if (exposure_[face] == Exposure::kUnknown) {
+    const std::atomic_ref exposure(exposure_[face]);  // Threads that race come to the same answer.
+    if (exposure == Exposure::kUnknown) {
         const Mesh& mesh = tree_.mesh();
         const auto [a, b, c] = mesh.triangles[face];
         const Point facing = mesh.area_vector({a, b, c});
         const Point outside =
             (mesh.points[a] + mesh.points[b] + mesh.points[c]) / 3.0 + 1e-3 * sqrt(norm(facing)) * unit(facing);
-        exposure_[face] = contains(outside) ? Exposure::kBuried : Exposure::kExposed;
+        exposure = contains(outside) ? Exposure::kBuried : Exposure::kExposed;
     }
-    return exposure_[face] == Exposure::kExposed;
+    return exposure == Exposure::kExposed;
 }
 
 Shell::Foot Shell::foot(const Point& point, double within) const {

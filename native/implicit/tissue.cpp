@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "geometry/shell.hpp"
+#include "math/parallel.hpp"
 
 namespace supple {
 namespace {
@@ -93,9 +94,13 @@ void make_loose_pieces_floppy(const Lattice& lattice, Tissue& tissue) {
 void survey_layer(const Mesh& mesh, const Lattice& lattice, Surveyor& surveyor, Tissue& tissue) {
     std::vector<double> volumes(lattice.nodes.size()), cored(lattice.nodes.size());
     tissue.hold.resize(lattice.nodes.size());
-    for (const Cell& cell : lattice.cells) {
+    const auto in_portions = parallel_collect_each<Sounding>(count_of(lattice.cells), [&](int i, auto& found) {
+        for (const Cell::Portion& portion : lattice.cells[i].portions)
+            found.push_back(surveyor.sound(place_in(lattice, lattice.cells[i], portion.shares)));
+    });
+    for (int next = 0; const Cell& cell : lattice.cells) {
         for (const auto& [shares, volume] : cell.portions) {
-            const Sounding at = surveyor.sound(place_in(lattice, cell, shares));
+            const Sounding& at = in_portions[next++];
             const double hold = surveyor.hold(at, cell.size), floppiness = surveyor.floppiness(at);
             for (int c = 0; c < 8; ++c) {
                 const double own = Cell::weight(c, shares) * volume;
@@ -109,8 +114,11 @@ void survey_layer(const Mesh& mesh, const Lattice& lattice, Surveyor& surveyor, 
         tissue.floppy.push_back(1 - cored[node] / (volumes[node] + kTiny<double>));
     make_loose_pieces_floppy(lattice, tissue);
 
+    const auto at_vertices = parallel_collect_each<Sounding>(count_of(mesh.points), [&](int vertex, auto& found) {
+        found.push_back(lattice.cell_of[vertex] < 0 ? Sounding{} : surveyor.sound(mesh.points[vertex]));
+    });
     for (int vertex = 0; vertex < count_of(mesh.points); ++vertex) {
-        const Sounding at = lattice.cell_of[vertex] < 0 ? Sounding{} : surveyor.sound(mesh.points[vertex]);
+        const Sounding& at = at_vertices[vertex];
         tissue.depth.push_back(max(surveyor.soft_depth(at), surveyor.floppiness(at) * lattice.spacing));
         double floppy = 0;
         for (const int node : lattice.embedding[vertex].nodes) floppy = max(floppy, tissue.floppy[node]);
@@ -124,12 +132,12 @@ Tissue survey_tissue(const Mesh& mesh, const Lattice& lattice, const Paint& pain
     Tissue tissue{std::vector<double>(lattice.cells.size(), 1), {}, {}, {}, {}};
     if (paint.firmness.empty() && layer == nullptr) return tissue;
     Surveyor surveyor(mesh, paint, layer != nullptr ? *layer : SoftLayer{});
-    for (int i = 0; i < count_of(lattice.cells); ++i) {
+    parallel_each(0, count_of(lattice.cells), [&](int i) {
         const Cell& cell = lattice.cells[i];
         const auto fullest = std::ranges::max_element(cell.portions, {}, &Cell::Portion::volume);
         const Point shares = cell.filled > 0.5 || cell.portions.empty() ? Point{0.5, 0.5, 0.5} : fullest->shares;
         tissue.firmness[i] = surveyor.sound(place_in(lattice, cell, shares)).firmness;
-    }
+    });
     if (layer != nullptr) survey_layer(mesh, lattice, surveyor, tissue);
     return tissue;
 }

@@ -200,6 +200,19 @@ inline std::array<Pack, 4> transpose_halves(Pack a, Pack b, Pack c, Pack d) {
     return result;
 }
 
+/// Lane i combines all the lanes of pack i.
+inline Pack fold_each(const std::array<Pack, kLanes>& packs, auto combine) {
+    const auto halves = [&](int i) {
+        return combine(Pack(packs[i].low(), packs[i + 4].low()), Pack(packs[i].high(), packs[i + 4].high()));
+    };
+    const auto [a, b, c, d] = transpose_halves(halves(0), halves(1), halves(2), halves(3));
+    return combine(combine(a, b), combine(c, d));
+}
+
+inline Pack sums(const std::array<Pack, kLanes>& packs) {
+    return fold_each(packs, [](Pack a, Pack b) { return a + b; });
+}
+
 // The same vocabulary for one number.
 inline double select(bool condition, double a, double b) { return condition ? a : b; }
 inline double min(double a, double b) { return a < b ? a : b; }

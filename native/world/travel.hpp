@@ -14,7 +14,8 @@ public:
     /// `centre` is anywhere near the part.
     explicit Travel(const Point& centre);
 
-    /// From the time given last, or the frame before, to `frame` the part is carried along by one motion, after another teleports it.
+    /// From the time given last, or the frame before, to `frame` the part is carried along by one motion, after another
+    /// teleports it.
     void add(double frame, const Affine& carried, const std::optional<Affine>& jump);
     /// The part has the velocity of `motion` a frame from the start, but is held back by as much until `frame`.
     void set_entry(int frame, const Affine& motion);

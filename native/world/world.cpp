@@ -88,7 +88,7 @@ int World::add_flesh(const Mesh& mesh, const Mat3<double>& axes, const FleshSett
     part.pin_frequency = pin_frequency;
     part.flesh.settings = flesh;
     part.flesh_design = std::move(design);
-    flesh_out(part);
+    threads_.run([&] { flesh_out(part); });
     return add_part(std::move(part));
 }
 
@@ -112,7 +112,7 @@ void World::set_rest(int index, std::vector<Point> points, std::vector<std::arra
     if (part.kind == PartKind::kFlesh) {
         if (part.flesh.is_guided()) throw std::logic_error("Guided flesh takes its rest shape when it is added");
         part.flesh_design.shapes = {std::move(points)};
-        return flesh_out(part);
+        return threads_.run([&] { flesh_out(part); });
     }
     rest.points = std::move(points);
     rest.pattern = std::move(pattern);

@@ -132,7 +132,9 @@ def test_the_jiggle_after_a_stop_is_the_flesh_and_not_the_mesh_or_the_step(build
         baked = bake(built)
         belly = (baked.body.shown - baked.body.animated)[:, built.focus]
         assert lengths(belly[: (human.STILL - 1) * rate // 24]).max() < 0.001
-        return ringing(belly[human.STOP * rate // 24 :, :, 2].mean(axis=1), rate), baked.report.elements[built.body.name]
+        return ringing(belly[human.STOP * rate // 24 :, :, 2].mean(axis=1), rate), baked.report.elements[
+            built.body.name
+        ]
 
     usual, count = ring()
     flesh.youngs_modulus *= 4

@@ -34,7 +34,9 @@ def ear() -> Creature:
     trunk = Mesh(trunk.points[:, [0, 2, 1]] * (1, -1, 1) + (0, -0.45, 0.85), trunk.quads)
     head, leaf = meshes.ball(HEAD_RADIUS, 14).moved(*HEAD), _ear()
     body = add_mesh("Animal", joined([trunk, head, leaf]))
-    rig = add_armature("Rig", [("Spine", None, (0, 0.7, 0.85), (0, -0.6, 0.9)), ("Head", "Spine", (0, -0.6, 0.9), (0, -1, 1))])
+    rig = add_armature(
+        "Rig", [("Spine", None, (0, 0.7, 0.85), (0, -0.6, 0.9)), ("Head", "Spine", (0, -0.6, 0.9), (0, -1, 1))]
+    )
     index = np.arange(len(body.data.vertices))
     skin(body, rig, {"Spine": index < len(trunk.points), "Head": index >= len(trunk.points)})
     frames = np.arange(1, 73)

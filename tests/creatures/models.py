@@ -63,7 +63,9 @@ def hand() -> Creature:
     body, rig = gltf.import_rigged("hand_right")
     bones, frames = rig.pose.bones, range(1, 37)
     for finger in CURLED:
-        joints = [f"{finger}-finger-{name}" for name in ("phalanx-proximal", "phalanx-intermediate", "phalanx-distal", "tip")]
+        joints = [
+            f"{finger}-finger-{name}" for name in ("phalanx-proximal", "phalanx-intermediate", "phalanx-distal", "tip")
+        ]
         rest = [bones[name].bone.matrix_local for name in joints]
         axis = (bones["index-finger-phalanx-proximal"].head - bones["pinky-finger-phalanx-proximal"].head).normalized()
         for frame in frames:

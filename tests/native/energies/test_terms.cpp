@@ -12,7 +12,8 @@ using Field = std::vector<Float4>;
 /// One body's potential over a long step, so that inertia hides nothing.
 class Probe {
 public:
-    explicit Probe(Model model) : nodes_(model.nodes), potential_(std::move(model.bodies), nodes_.size(), system_) {
+    explicit Probe(Model model, double seconds = 10)
+        : nodes_(model.nodes), potential_(std::move(model.bodies), nodes_.size(), system_), step_{10, seconds, false} {
         potential_.end_step(nodes_, {});
         potential_.begin_step(nodes_, step_);
     }
@@ -56,7 +57,7 @@ private:
     Nodes nodes_;
     System system_;
     Potential potential_;
-    Step step_{10, 10, false};
+    Step step_;
 };
 
 const Environment kEmpty{{}, 0};
@@ -132,10 +133,10 @@ TEST_CASE("Flesh that follows a bent pose has exact forces, with its core, its t
                       std::vector<double>(rest.points.size(), 1)};
     Model model;
     add_flesh(model, posed, flesh, {}, {}, posed.points);
-    Probe probe(std::move(model));
+    Probe probe(std::move(model), 0.05);  // The energy of a long fall would drown the rest in its rounding.
     Random random(13);
-    probe.check(probe.field([&](const Point&) { return random.point(0.02); }),
-                probe.field([&](const Point&) { return random.point(1e-3); }), false);
+    probe.check(probe.field([&](const Point&) { return random.point(0.03); }),
+                probe.field([&](const Point&) { return random.point(2e-3); }), false);
 }
 
 }  // namespace supple::testing

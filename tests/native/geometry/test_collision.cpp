@@ -4,7 +4,7 @@
 #include <sstream>
 
 #include "geometry/ccd.hpp"
-#include "geometry/sweep_tree.hpp"
+#include "geometry/chart.hpp"
 #include "support/catch.hpp"
 #include "support/scene.hpp"
 
@@ -117,43 +117,107 @@ TEST_CASE("A certified path keeps the floor, and a path that stays clear is not 
     CHECK(first_impact(kind, random_corners(random), broken, clearance).time == 0);
 }
 
-TEST_CASE("The tree finds each pair of edges that meets on its way, once") {
-    constexpr int kEdges = 1300;
-    constexpr float kRadius = 0.01F;
-    Random random(8);
-    Paths paths;
-    for (int i = 0; i < kEdges; ++i) {
-        const Point place = random.point(0.6), travel = random.point(0.1);
-        for (int end = 0; end < 2; ++end) {
-            paths.from.push_back(narrow(place + random.point(0.05)));
-            paths.to.push_back(paths.from.back() + narrow(travel) + Float4{0, 0, 0, kRadius});
-        }
-    }
-    paths.changed.assign(paths.from.size(), 1);
-    SweepTree tree(2, sequence(2 * kEdges));
-    for (int branch = 0; branch < tree.branch_count(); ++branch) tree.refit_branch(branch, paths);
-    tree.refit_crown();
-    std::vector<std::array<int, 2>> pairs;
-    for (int branch = 0; branch < tree.branch_count(); ++branch) tree.find_pairs(branch, tree, pairs.max_size(), pairs);
-    const std::set found(pairs.begin(), pairs.end());
-    CHECK(found.size() == pairs.size());
-    CHECK(found.size() < kEdges * kEdges / 100);
+namespace {
 
-    int met = 0;
-    for (int a = 0; a < kEdges; ++a) {
-        for (int b = a + 1; b < kEdges; ++b) {
-            const auto corners = [&](const auto& at) {
-                return Corners<double>{widen(at[2 * a]), widen(at[2 * a + 1]), widen(at[2 * b]), widen(at[2 * b + 1])};
-            };
-            if (norm(paths.from[2 * a] - paths.from[2 * b]) > 0.6) continue;
-            if (first_impact(PairKind::kEdgeEdge, corners(paths.from), corners(paths.to), {kRadius / 2, kRadius})
-                    .time == 1)
-                continue;
-            ++met;
-            REQUIRE(found.contains({a, b}));
+/// A sheet, or its triangles as a soup, that moves from one wavy shape to another.
+struct Waves {
+    static constexpr float kRadius = 0.002F;
+    Mesh rest = sheet(0.3, 0.3, 17, 15);
+    Paths paths;
+
+    Waves(double height, bool soup) {
+        for (Triangle& face : soup ? std::span(rest.triangles) : std::span<Triangle>()) {
+            for (int& vertex : face) {
+                rest.points.push_back(Point(rest.points[vertex]));
+                vertex = count_of(rest.points) - 1;
+            }
+        }
+        const auto wavy = [&](const Point& p, double phase) {
+            const double angle = 50 * p.x + 20 * p.y + phase;
+            return narrow(turned(p + height * Point{std::cos(angle), 0, std::sin(angle)}, {1, 2, 3}, 1 + phase / 9));
+        };
+        for (const Point& point : rest.points) {
+            paths.from.push_back(wavy(point, 0));
+            paths.to.push_back(wavy(point, 0.4) + Float4{0.5F, 0, 0, kRadius});
+        }
+        paths.changed.assign(rest.points.size(), 1);
+    }
+
+    /// The pairs of two tiles that share no vertex, and come within their padding.
+    template <Tiles::Shape kOwn, Tiles::Shape kOther>
+    [[nodiscard]] std::vector<Edge> meetings(const Tiles& tiles, int tile, int other) const {
+        constexpr PairKind kKind = kOwn == Tiles::kVertex ? PairKind::kVertexFace : PairKind::kEdgeEdge;
+        std::vector<Edge> met;
+        for (auto [a, a_end] = tiles.primitives(kOwn, tile); a < a_end; ++a) {
+            for (auto [b, b_end] = tiles.primitives(kOther, other); b < b_end; ++b) {
+                std::set<int> vertices;
+                Corners<double> from, to;
+                for (int k = 0; k < 4; ++k) {
+                    const int vertex = k < kOwn ? tiles.vertex(kOwn, a, k) : tiles.vertex(kOther, b, k - kOwn);
+                    vertices.insert(vertex);
+                    from[k] = widen(paths.from[vertex]);
+                    to[k] = widen(paths.to[vertex]);
+                }
+                if (vertices.size() < 4 || norm(from[0] - from[3]) > 0.1 || (kOwn == kOther && a > b)) continue;
+                if (min(closest(kKind, from).distance, closest(kKind, to).distance) < 1.9 * kRadius ||
+                    first_impact(kKind, from, to, {kRadius / 4, kRadius / 2}).time < 1)
+                    met.push_back({a, b});
+            }
+        }
+        return met;
+    }
+};
+
+}  // namespace
+
+TEST_CASE("Tiles find each pair that meets on its way, once, and own each primitive once") {
+    const bool soup = GENERATE(false, true);
+    const Waves waves(0.035, soup);
+    Tiles tiles(waves.rest, std::vector<int>(waves.rest.points.size()));
+    std::vector<Edge> near, edges, faces;
+    for (int branch = 0; branch < tiles.branch_count(); ++branch) tiles.refit_branch(branch, waves.paths);
+    tiles.refit_crown();
+    for (int branch = 0; branch < tiles.branch_count(); ++branch) tiles.find_tiles(branch, tiles, 10000, near);
+    for (int tile = 0; tile < tiles.size(); ++tile) tiles.open(tile, waves.paths);
+    for (const auto [a, b] : near) {
+        tiles.find_pairs<Tiles::kEdge, Tiles::kEdge>(a, tiles, b, edges);
+        tiles.find_pairs<Tiles::kVertex, Tiles::kFace>(a, tiles, b, faces);
+        if (a != b) tiles.find_pairs<Tiles::kVertex, Tiles::kFace>(b, tiles, a, faces);
+    }
+    const std::set found_edges(edges.begin(), edges.end()), found_faces(faces.begin(), faces.end());
+    CHECK(found_edges.size() + found_faces.size() == edges.size() + faces.size());
+
+    std::vector<Edge> met_edges, met_faces;
+    int edge_count = 0;
+    for (int a = 0; a < tiles.size(); ++a) {
+        edge_count += tiles.primitives(Tiles::kEdge, a).second - tiles.primitives(Tiles::kEdge, a).first;
+        for (int b = 0; b < tiles.size(); ++b) {
+            std::ranges::copy(waves.meetings<Tiles::kEdge, Tiles::kEdge>(tiles, a, b), std::back_inserter(met_edges));
+            std::ranges::copy(waves.meetings<Tiles::kVertex, Tiles::kFace>(tiles, a, b), std::back_inserter(met_faces));
         }
     }
-    CHECK(met > 100);
+    CHECK(edge_count == count_of(Edges(waves.rest.triangles).ends));
+    CHECK(met_faces.size() > 20);
+    CHECK(count_of(edges) < edge_count * edge_count / 20);
+    CHECK(std::ranges::all_of(met_edges, [&](const Edge& pair) { return found_edges.contains(pair); }));
+    CHECK(std::ranges::all_of(met_faces, [&](const Edge& pair) { return found_faces.contains(pair); }));
+}
+
+TEST_CASE("A chart holds for gentle waves, and never where two primitives meet") {
+    const double height = GENERATE(0.0015, 0.004, 0.008, 0.012, 0.016, 0.035);
+    const Waves waves(height, false);
+    const Tiles tiles(waves.rest, std::vector<int>(waves.rest.points.size()));
+    for (int a = 0; a < tiles.size(); ++a) {
+        for (int b = a; b < tiles.size(); ++b) {
+            const bool holds =
+                Chart(tiles, {a, b}, waves.rest.points, [](int, float) { return 0.F; }).holds(waves.paths);
+            if (height < 0.002 && a == b) CHECK(holds);
+            if (!holds) continue;
+            CHECK(waves.meetings<Tiles::kEdge, Tiles::kEdge>(tiles, a, b).empty());
+            CHECK(waves.meetings<Tiles::kVertex, Tiles::kFace>(tiles, a, b).empty());
+            CHECK(waves.meetings<Tiles::kVertex, Tiles::kFace>(tiles, b, a).empty());
+        }
+    }
 }
 
 }  // namespace supple::testing

@@ -1,11 +1,11 @@
 #include <atomic>
 #include <stdexcept>
 
+#include <numbers>
 #include "math/decompositions.hpp"
 #include "math/parallel.hpp"
 #include "math/quaternion.hpp"
 #include "support/catch.hpp"
-#include <numbers>
 #include "support/shapes.hpp"
 
 namespace supple::testing {

@@ -46,13 +46,13 @@ TEST_CASE("A sheet that starts a little inside a body is pushed out before the f
     CHECK(scene.reported(Event::Kind::kStartsTangled) == 0);
 }
 
-TEST_CASE("Flesh that is modelled through itself is reported, and lands as one body") {
+TEST_CASE("Flesh that is modelled through itself is no fault, and lands as one body") {
     const Mesh mesh = joined(ball(0.1, 6, {0, 0, 0.2}), ball(0.07, 5, {0.11, 0, 0.2}));
     Scene scene;
     scene.flesh(mesh, {.element_size = 0.035});
     scene.floor();
     scene.run(24);
-    CHECK(scene.reported(Event::Kind::kStartsTangled) > 0);
+    CHECK(scene.reported(Event::Kind::kStartsTangled) == 0);
     CHECK(scene.reported(Event::Kind::kStepIncomplete) == 0);
     CHECK(scene.lowest(0) == Approx(0.002).margin(1e-3));
     CHECK(volume({scene.points(0), mesh.triangles}) == Approx(volume(mesh)).epsilon(0.03));
