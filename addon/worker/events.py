@@ -16,8 +16,8 @@ _OF_THE_START = ("UNTANGLED", "PINS_MOVED")  # The others matter only on frames 
 _MESSAGES = {
     "UNTANGLED": "{who} started with {crossings} {where}, and was worked free. Check that it came out on the side "
     "that you meant, and raise its Layer if it belongs further out.",
-    "STARTS_TANGLED": "{who} {started}, and is still tangled on {frames} {where}, with {crossings} at most. Surfaces pass "
-    "through each other there until they are free. Move them apart, set their Layers, or add Pre-Roll.",
+    "STARTS_TANGLED": "{who} {started}, and is still tangled on {frames} {where}, with {crossings} at most. "
+    "Surfaces pass through each other there until they are free. Move them apart, set their Layers, or add Pre-Roll.",
     "PINS_MOVED": "{who} has pins that started inside another surface {where}. They were moved out by up to "
     "{millimetres:.1f} mm, and keep that offset. Model them outside it to have them exact.",
     "SEAM_OPEN": "{who} has a seam that is open by up to {millimetres:.1f} mm on {frames} {where}. Make the garment "
@@ -29,8 +29,8 @@ _MESSAGES = {
     "PINS_YIELDED": "{who} has pins that fell up to {millimetres:.1f} mm behind their animation on {frames} {where}, "
     "to avoid passing through a surface. Keep the pins clear of other surfaces.",
     "STEP_INCOMPLETE": "{who} was slowed on {frames} to stay free of crossings. Raise Quality, or ease the motion.",
-    "FLESH_LET_GO": "{who} was caught {millimetres:.0f} mm from its animation, and let through what held it on {frames} "
-    "{where}. Keep the animation from passing through other surfaces.",
+    "FLESH_LET_GO": "{who} was caught {millimetres:.0f} mm from its animation, and let through what held it on "
+    "{frames} {where}. Keep the animation from passing through other surfaces.",
     "TELEPORTED": "{who} jumped with its root on {frames}, by up to {amount:.2f} m, and nothing felt the jump. If "
     "that is real motion, raise Teleport Speed.",
 }

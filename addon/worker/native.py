@@ -66,7 +66,7 @@ class World(Protocol):
         self, points: Points, triangles: Triangles, axes: Points, cloth: Values, contact: Values, pin_frequency: float
     ) -> int: ...
 
-    def add_flesh(  # noqa: PLR0913
+    def add_flesh(
         self,
         points: Points,
         triangles: Triangles,

@@ -34,8 +34,8 @@ class Travel:
         self._limit = shot.teleport_speed * shot.frame_seconds or np.inf
 
     def to(self, index: int) -> Move:
-        share = self._timeline.poses(index)[self._part].root_motion
-        feels_all = share is None or share[0] == 1 or not self._simulated
+        share = self._felt_share(index)
+        feels_all = share == 1 or not self._simulated
         if feels_all and np.array_equal(self._matrix(index - 1), self._matrix(index)):  # As most of a set is
             return Move(_STILL, None, None, 0)
         root, step, jump = self._root(index - 1), self._step(index), None
@@ -47,13 +47,13 @@ class Travel:
             root, step = jump @ root, jump @ usual @ inverse(jump)
         if feels_all:
             return Move(step, None, jump, distance)
-        felt, carried = (rigid.share_of(step, float(each), root[:3, 3]) for each in (share[0], 1 - share[0]))
+        felt, carried = (rigid.share_of(step, each, root[:3, 3]) for each in (share, 1 - share))
         return Move(felt, carried, jump, distance)
 
     def carried_by_sample(self, index: int) -> Iterator[tuple[float, Floats]]:
         """A `Move`'s carried motion, from each sample to the next, so that it follows the same arc as the poses."""
         root, so_far = self._root(index - 1), _STILL
-        share = 1 - float(self._timeline.poses(index)[self._part].root_motion[0])
+        share = 1 - self._felt_share(index)
         *between, whole = self._timeline.samples(index)
         for time, poses in (*between, (1, whole.poses)):
             matrix = poses[self._part].root_matrix
@@ -61,6 +61,10 @@ class Travel:
                 carried = rigid.share_of(rigid.part_of(matrix) @ inverse(root), share, root[:3, 3])
                 yield index - 1 + time, carried @ inverse(so_far)
                 so_far = carried
+
+    def _felt_share(self, index: int) -> float:
+        share = self._timeline.poses(index)[self._part].root_motion
+        return 1.0 if share is None else float(share[0])
 
     def _matrix(self, index: int) -> Floats:
         return self._timeline.poses(index)[self._part].root_matrix
