@@ -34,6 +34,7 @@ class Report:
     newton_iterations: int
     linear_iterations: int
     stage_seconds: dict[str, float]
+    serial_seconds: float  # The part of those that only one thread could do
     peak_memory_bytes: int  # Of the worker process
     elements: dict[str, int]  # Triangles or tetrahedra, by part
     threads: int

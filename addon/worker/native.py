@@ -47,6 +47,7 @@ class FrameReport(Protocol):
     linear_iterations: int
     contacts: int
     stage_seconds: dict[str, float]
+    serial_seconds: float
     events: list[Event]
 
 

@@ -53,6 +53,7 @@ def solve(folder: Path, output: Path, threads: int, should_stop: Callable[[], bo
         newton_iterations=tally.counts["newton_iterations"],
         linear_iterations=tally.counts["linear_iterations"],
         stage_seconds=dict(tally.stage_seconds),
+        serial_seconds=tally.serial_seconds,
         peak_memory_bytes=resources.peak_memory_bytes(),
         elements=simulation.elements() if simulation else {},
         threads=threads,

@@ -15,7 +15,7 @@ _COUNTS = ("steps", "newton_iterations", "linear_iterations", "contacts")
 
 class Tally:
     def __init__(self, shot: Shot, events: EventLog, output: Path) -> None:
-        self.seconds = 0.0
+        self.seconds = self.serial_seconds = 0.0
         self.counts: defaultdict[str, int] = defaultdict(int)
         self.stage_seconds: defaultdict[str, float] = defaultdict(float)
         self._shot, self._events, self._output = shot, events, output
@@ -32,6 +32,7 @@ class Tally:
         self._frame_counts = {name: getattr(step, name) for name in _COUNTS}
         for name, count in self._frame_counts.items():
             self.counts[name] += count
+        self.serial_seconds += step.serial_seconds
         for name, seconds in step.stage_seconds.items():
             self.stage_seconds[name] += seconds
 

@@ -43,7 +43,7 @@ void Candidates::reset(const Surface& surface) {
 void Candidates::update(const Surface& surface) {
     std::atomic<bool> simulated_changed = false, colliders_changed = false;
     const auto least_radius = static_cast<float>(4 * surface.least_gap);
-    parallel_each(0, surface.size(), [&](int v) {
+    surface.for_each_awake([&](int v) {
         const Float4 start = narrow(surface.start[v] - origin_);
         Float4 from = start + surface.safe[v], to = start + surface.move[v];
         const float rounding = 1e-6F * std::sqrt(std::max(dot(from, from), dot(to, to))), margin = margins_[v];
@@ -105,26 +105,24 @@ template <PairKind kKind>
                 return;
             const auto gap = static_cast<float>(resting_gap(kKind, pair, surface));
             if (gap == 0 || is_clear_at(gap)) return;
-            const auto [own, other] = pairs[done + lane];
-            const std::uint8_t features = kKind == PairKind::kVertexFace ? second.owned_features(other) : 0;
+                        const std::uint8_t features = kKind == PairKind::kVertexFace ? second.owned_features(pairs[done + lane][1]) : 0;
             list.candidates.push_back(
-                {pair, static_cast<std::uint64_t>(own) << 32 | static_cast<std::uint64_t>(other), gap, features});
+                {pair, gap, features});
         });
     }
 }
 
 void Candidates::find_pairs(const List& list, std::size_t limit, std::vector<Edge>& pairs) const {
-    using enum Tiles::Shape;
     const Tiles &own = neighbourhood_.simulated(), &colliders = neighbourhood_.colliders();
     const Neighbourhood::Near& near = neighbourhood_.near(list.branch);
     for (const auto [a, b] : list.meeting < kColliderFaces ? near.simulated : near.colliders) {
         if (pairs.size() > limit) return;
-        if (list.meeting == kOwnFaces) own.find_pairs<kVertex, kFace>(a, own, b, pairs);
-        if (list.meeting == kOwnFaces && a != b) own.find_pairs<kVertex, kFace>(b, own, a, pairs);
-        if (list.meeting == kOwnEdges) own.find_pairs<kEdge, kEdge>(a, own, b, pairs);
-        if (list.meeting == kColliderFaces) own.find_pairs<kVertex, kFace>(a, colliders, b, pairs);
-        if (list.meeting == kColliderEdges) own.find_pairs<kEdge, kEdge>(a, colliders, b, pairs);
-        if (list.meeting == kColliderVertices) colliders.find_pairs<kVertex, kFace>(b, own, a, pairs);
+        if (list.meeting == kOwnFaces) own.find_pairs<Tiles::kVertex, Tiles::kFace>(a, own, b, pairs);
+        if (list.meeting == kOwnFaces && a != b) own.find_pairs<Tiles::kVertex, Tiles::kFace>(b, own, a, pairs);
+        if (list.meeting == kOwnEdges) own.find_pairs<Tiles::kEdge, Tiles::kEdge>(a, own, b, pairs);
+        if (list.meeting == kColliderFaces) own.find_pairs<Tiles::kVertex, Tiles::kFace>(a, colliders, b, pairs);
+        if (list.meeting == kColliderEdges) own.find_pairs<Tiles::kEdge, Tiles::kEdge>(a, colliders, b, pairs);
+        if (list.meeting == kColliderVertices) colliders.find_pairs<Tiles::kVertex, Tiles::kFace>(b, own, a, pairs);
     }
 }
 
@@ -150,7 +148,6 @@ bool Candidates::update_list(int index, const Surface& surface) {
 }
 
 std::vector<Crossing> Candidates::crossings(const Surface& surface) {
-    using enum Tiles::Shape;
     neighbourhood_.update(surface, searched_, true, false);
     const Tiles &own = neighbourhood_.simulated(), &colliders = neighbourhood_.colliders();
     const auto at = [&](int vertex) { return surface.start[vertex] + widen(surface.safe[vertex]); };
@@ -158,10 +155,10 @@ std::vector<Crossing> Candidates::crossings(const Surface& surface) {
         std::vector<Edge> pairs;
         const auto search = [&](const Tiles& edges, int a, const Tiles& faces, int b) {
             pairs.clear();
-            edges.find_pairs<kEdge, kFace>(a, faces, b, pairs);
+            edges.find_pairs<Tiles::kEdge, Tiles::kFace>(a, faces, b, pairs);
             for (const auto [e, f] : pairs) {
-                const std::array v{edges.vertex(kEdge, e, 0), edges.vertex(kEdge, e, 1), faces.vertex(kFace, f, 0),
-                                   faces.vertex(kFace, f, 1), faces.vertex(kFace, f, 2)};
+                const std::array v{edges.vertex(Tiles::kEdge, e, 0), edges.vertex(Tiles::kEdge, e, 1), faces.vertex(Tiles::kFace, f, 0),
+                                   faces.vertex(Tiles::kFace, f, 1), faces.vertex(Tiles::kFace, f, 2)};
                 if (const auto place = piercing(at(v[0]), at(v[1]), at(v[2]), at(v[3]), at(v[4])))
                     found.push_back({v, *place});
             }

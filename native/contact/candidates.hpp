@@ -18,7 +18,6 @@ inline constexpr float kComfort = 0.25F;
 
 struct Candidate {
     PairVertices vertices;
-    std::uint64_t key;  // Unique within its list
     float thickness;    // m at which the pair rests
     std::uint8_t owned_features;
 };
@@ -56,7 +55,7 @@ public:
 
     /// Makes the next update start afresh. Needed when exemptions change.
     void reset(const Surface& surface);
-    /// Needed when the colliders' triangles change. Candidates then have other keys.
+    /// Needed when the colliders' triangles change.
     void rebuild_colliders(const Surface& surface);
     /// Reads the surface's paths. `update_list` must follow for each list.
     void update(const Surface& surface);

@@ -14,7 +14,6 @@ struct Contact {
     PairVertices vertices;
     Float4 weights, normal;  // Of the closest points, at the furthest certified point of the pair's path
     Float4 grip;             // N: the friction multiplier
-    std::uint64_t key;
     float thickness;  // m at which the pair rests
     float start_gap;  // m along the normal when nothing has moved, less the thickness
     float force;      // N: the normal multiplier

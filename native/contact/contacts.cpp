@@ -47,23 +47,24 @@ Float4 narrow(const std::array<double, 4>& weights) {
                   static_cast<float>(weights[3])};
 }
 
-/// Finds a list's contacts by their keys. Open addressing, since it is rebuilt for every pass.
+/// Finds a list's contacts by their vertices. Open addressing, since it is rebuilt for every pass.
 class KeyTable {
 public:
     void rebuild(const std::vector<Contact>& contacts) {
         slots_.assign(std::bit_ceil(3 * contacts.size() + 1), -1);
-        for (int i = 0; i < count_of(contacts); ++i) slots_[place(contacts[i].key, contacts)] = i;
+        for (int i = 0; i < count_of(contacts); ++i) slots_[place(contacts[i].vertices, contacts)] = i;
     }
 
     /// -1 if it was not there at the rebuild.
-    [[nodiscard]] int find(std::uint64_t key, const std::vector<Contact>& contacts) const {
+    [[nodiscard]] int find(const PairVertices& key, const std::vector<Contact>& contacts) const {
         return slots_[place(key, contacts)];
     }
 
 private:
-    [[nodiscard]] std::size_t place(std::uint64_t key, const std::vector<Contact>& contacts) const {
-        std::size_t slot = (key * 0x9E3779B97F4A7C15) >> 40;
-        while (slots_[slot &= slots_.size() - 1] >= 0 && contacts[slots_[slot]].key != key) ++slot;
+    [[nodiscard]] std::size_t place(const PairVertices& key, const std::vector<Contact>& contacts) const {
+        const auto [first, second] = std::bit_cast<std::array<std::uint64_t, 2>>(key);
+        std::size_t slot = (first * 0x9E3779B97F4A7C15 + second * 0xC2B2AE3D27D4EB4F) >> 40;
+        while (slots_[slot &= slots_.size() - 1] >= 0 && contacts[slots_[slot]].vertices != key) ++slot;
         return slot;
     }
 
@@ -137,7 +138,9 @@ private:
     }
 
     [[gnu::noinline]] void test_exactly(const Candidate& candidate) {
-        const Clearance clearance{max(candidate.thickness / 100.0, surface_.least_gap),
+        const double leeway = surface_.part_of(candidate.vertices[0]).leeway + surface_.part_of(candidate.vertices[3]).leeway;
+        const double floor = candidate.thickness / 100.0 + min(leeway, 0.2 * candidate.thickness);
+        const Clearance clearance{max(floor, surface_.least_gap),
                                   max(kComfort * candidate.thickness, 2 * surface_.least_gap)};
         const auto [time, near] = first_impact(kKind, surface_.corners(candidate.vertices, surface_.safe),
                                                surface_.corners(candidate.vertices, surface_.move), clearance);
@@ -158,11 +161,10 @@ private:
     void record(const Candidate& candidate, Float4 weights, Float4 normal, float impact) {
         thread_local KeyTable table;
         if (!std::exchange(indexed_, true)) table.rebuild(contacts_);
-        const int known = table.find(candidate.key, contacts_);
+        const int known = table.find(candidate.vertices, contacts_);
         Contact& contact = known >= 0 ? contacts_[known] : contacts_.emplace_back();
         if (known < 0) {
             contact.vertices = candidate.vertices;
-            contact.key = candidate.key;
             contact.thickness = candidate.thickness;
             contact.friction = with_friction_ ? friction_of(contact, surface_) : 0;
             contact.penalty = penalty_of(contact, surface_, seconds_);
@@ -232,6 +234,14 @@ void Contacts::review(const Surface& surface) {
         });
     });
     candidates_.reset(surface);
+    count();
+}
+
+void Contacts::rebuild_colliders(const Surface& surface, std::span<const int> changed) {
+    const auto has_changed = [&](int vertex) { return std::ranges::binary_search(changed, vertex); };
+    for (auto& list : lists_)
+        std::erase_if(list, [&](const Contact& contact) { return std::ranges::any_of(contact.vertices, has_changed); });
+    candidates_.rebuild_colliders(surface);
     count();
 }
 

@@ -27,6 +27,8 @@ public:
     void stiffen(const Surface& surface);
     /// Drops the pairs that no longer make contact, after a change of what is held or tangled.
     void review(const Surface& surface);
+    /// Follows a change of the colliders' faces round some vertices, given in rising order.
+    void rebuild_colliders(const Surface& surface, std::span<const int> changed);
     /// Drops every pair and its multipliers.
     void forget(const Surface& surface);
 

@@ -24,16 +24,17 @@ double Dents::lag_at(const Shell::Foot& foot) const {
 }
 
 void Dents::find_dents(const Surface& surface, const std::vector<Point>& animated, bool to_lift) {
-    lags_.assign(surface.size(), 0);
-    std::vector<double> depths(surface.parts.size());
-    for (int vertex = 0; vertex < surface.size(); ++vertex) {
-        if (!surface.is_collider(vertex)) continue;
+    lags_.resize(surface.size());
+    const auto is_dented = [&](int vertex) {
+        if (!surface.is_collider(vertex)) return false;
         const double lag = norm(surface.start[vertex] + widen(surface.move[vertex]) - animated[vertex]);
         // Cloth that is pressed hard on the copy can cross the body at a far smaller lag than springs need to mind.
-        if (lag < surface.part_of(vertex).contact.radius() / (to_lift ? 50 : 2)) continue;
-        lags_[vertex] = lag;
-        depths[surface.part[vertex]] = max(depths[surface.part[vertex]], lag);
-    }
+        lags_[vertex] = lag < surface.part_of(vertex).contact.radius() / (to_lift ? 50 : 2) ? 0 : lag;
+        return lags_[vertex] > 0;
+    };
+    std::vector<double> depths(surface.parts.size());
+    for (const int vertex : surface.awake_where(is_dented))
+        depths[surface.part[vertex]] = max(depths[surface.part[vertex]], lags_[vertex]);
     for (auto& [part, body] : bodies_) body.active.reset();
     if (std::ranges::max(depths) == 0) return;
     std::map<int, std::vector<Triangle>> active;

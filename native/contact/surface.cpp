@@ -5,6 +5,7 @@ namespace supple {
 const SurfacePart& Surface::append(const Mesh& mesh, PartKind kind, const ContactSettings& contact, double rest_scale) {
     const int first = size(), end = first + count_of(mesh.points);
     for (const auto [a, b, c] : mesh.triangles) triangles.push_back({first + a, first + b, first + c});
+    for (int vertex = first; vertex < end; ++vertex) awake.push_back(vertex);
     part.resize(end, count_of(parts));
     rest.insert(rest.end(), mesh.points.begin(), mesh.points.end());
     start.insert(start.end(), mesh.points.begin(), mesh.points.end());

@@ -6,6 +6,7 @@
 
 #include "geometry/closest.hpp"
 #include "geometry/mesh.hpp"
+#include "math/parallel.hpp"
 
 namespace supple {
 
@@ -33,6 +34,7 @@ struct SurfacePart {
     double median_edge, longest_edge;  // m
     int owner;                         // The caller's part. What a region of flesh leaves is a collider of that part.
     bool is_guided = false;            // Flesh that follows an animation
+    double leeway = 0;                 // m by which a simplified collider may be off its mesh
 };
 
 using PairVertices = std::array<int, 4>;
@@ -55,6 +57,7 @@ struct Drive {
 struct Surface {
     std::vector<SurfacePart> parts;
     std::vector<Triangle> triangles;
+    std::vector<int> awake;  // In rising order: all vertices but those of colliders that have a stand-in
 
     // For each vertex:
     std::vector<int> part;
@@ -79,6 +82,18 @@ struct Surface {
 
     /// One part, where it is now.
     [[nodiscard]] Mesh mesh_of(int index) const;
+    /// Runs a light body, in parallel.
+    void for_each_awake(auto body) const {
+        parallel_each(0, count_of(awake), [&](int i) { body(awake[i]); });
+    }
+    [[nodiscard]] std::vector<int> awake_where(auto test) const {
+        return parallel_collect_each<int, 512>(count_of(awake), [&](int i, std::vector<int>& found) {
+            if (test(awake[i])) found.push_back(awake[i]);
+        });
+    }
+    [[nodiscard]] std::span<const int> awake_in(const SurfacePart& own) const {
+        return {std::ranges::lower_bound(awake, own.first_vertex), std::ranges::lower_bound(awake, own.end_vertex)};
+    }
     [[nodiscard]] int size() const { return count_of(start); }
     [[nodiscard]] const SurfacePart& part_of(int vertex) const { return parts[part[vertex]]; }
     [[nodiscard]] bool is_collider(int vertex) const { return part_of(vertex).kind == PartKind::kCollider; }

@@ -70,8 +70,9 @@ bool BoxGrid::has(const GridBox& box) const { return box_at(box.bounds().centre(
 std::vector<int> BoxGrid::pieces_in(GridBox box) const {
     std::vector<int> found;
     for (; box.level >= 0 && found.empty(); box = parent_of(box)) {
-        for (const Piece& piece : std::ranges::equal_range(pieces_, box, {}, &Piece::box))
-            found.push_back(static_cast<int>(&piece - pieces_.data()));
+        auto piece = std::ranges::lower_bound(pieces_, box, std::less(), &Piece::box);
+        for (; piece != pieces_.end() && piece->box == box; ++piece)
+            found.push_back(static_cast<int>(piece - pieces_.begin()));
     }
     return found;
 }

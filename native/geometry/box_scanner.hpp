@@ -20,7 +20,8 @@ struct GridBox {
     int level;
     GridIndex at;
 
-    auto operator<=>(const GridBox&) const = default;
+    bool operator<(const GridBox& other) const { return std::pair(level, at) < std::pair(other.level, other.at); }
+    bool operator==(const GridBox&) const = default;
 
     [[nodiscard]] double size() const { return 1.0 / (1 << level); }
     /// The point that lies at shares of its sides.

@@ -1,7 +1,6 @@
 #include "geometry/cleaning.hpp"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "geometry/ordering.hpp"
@@ -59,14 +58,17 @@ CleanMesh clean(const Mesh& mesh, Welding welding, int run) {
 
     CleanMesh result;
     Mesh joined{mesh.points, {}};
-    std::set<Triangle> seen;
+    std::vector<Triangle> welded = mesh.triangles;
+    renumber(welded, kept);
+    for (Triangle& triangle : welded) std::ranges::sort(triangle);
+    const Lists<int> faces_at = elements_by_vertex(count, welded);
     for (int face = 0; face < count_of(mesh.triangles); ++face) {
+        const Triangle& sorted = welded[face];
+        const int quietest = std::ranges::min(sorted, {}, [&](int vertex) { return faces_at[vertex].size(); });
+        const int first = *std::ranges::find(faces_at[quietest], sorted, [&](int other) { return welded[other]; });
+        if (sorted[0] == sorted[1] || sorted[1] == sorted[2] || first != face) continue;
         const auto [a, b, c] = mesh.triangles[face];
-        const Triangle triangle{kept[a], kept[b], kept[c]};
-        Triangle sorted = triangle;
-        std::ranges::sort(sorted);
-        if (sorted[0] == sorted[1] || sorted[1] == sorted[2] || !seen.insert(sorted).second) continue;
-        joined.triangles.push_back(triangle);
+        joined.triangles.push_back({kept[a], kept[b], kept[c]});
         result.source_triangle.push_back(face);
     }
     const std::vector<int> used = used_vertices(joined.triangles);

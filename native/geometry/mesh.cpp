@@ -86,22 +86,25 @@ Box Box::around(std::span<const Point> points) {
 }
 
 Edges::Edges(std::span<const Triangle> triangles) {
-    std::vector<std::pair<Edge, int>> sorted;
-    sorted.reserve(3 * triangles.size());
-    for (int side = 0; side < 3 * count_of(triangles); ++side) {
-        const auto [a, b] = side_of(triangles[side / 3], side % 3);
-        sorted.emplace_back(Edge{std::min(a, b), std::max(a, b)}, side);
-    }
-    std::ranges::sort(sorted);
-    for (const auto& [edge, side] : sorted) {
-        if (ends.empty() || ends.back() != edge) ends.push_back(edge);
+    int vertex_count = 0;
+    for (const Triangle& triangle : triangles) vertex_count = std::max(vertex_count, std::ranges::max(triangle) + 1);
+    Lists<std::pair<int, int>> rising;  // From each vertex: the other end, and the side
+    rising.fill(vertex_count, [&](auto add) {
+        for (int side = 0; side < 3 * count_of(triangles); ++side) {
+            const auto [a, b] = side_of(triangles[side / 3], side % 3);
+            add(std::min(a, b), std::pair(std::max(a, b), side));
+        }
+    });
+    std::vector<int> edge_of(rising.item_count());
+    for (int vertex = 0; vertex < vertex_count; ++vertex) {
+        std::ranges::sort(rising[vertex]);
+        for (const auto& [other, side] : rising[vertex]) {
+            if (ends.empty() || ends.back() != Edge{vertex, other}) ends.push_back({vertex, other});
+            edge_of[side] = count_of(ends) - 1;
+        }
     }
     sides.fill(count_of(ends), [&](auto add) {
-        int index = 0;
-        for (const auto& [edge, side] : sorted) {
-            if (ends[index] != edge) ++index;
-            add(index, side);
-        }
+        for (int side = 0; side < count_of(edge_of); ++side) add(edge_of[side], side);
     });
 }
 

@@ -29,6 +29,7 @@ Drives::Drives(std::vector<Animation> animations, const Model& model)
       goal_(model.surface.rest),
       last_goal_(goal_),
       weight_(goal_.size()),
+      last_weight_(goal_.size()),
       unpinched_steps_(goal_.size()),
       stir_(goal_.size()),
       released_index_(goal_.size(), -1),
@@ -39,10 +40,10 @@ Float4 Drives::move_to(Float4 lag, int vertex, const Surface& surface) const {
     return narrow(goal_[vertex] - surface.start[vertex]) + lag;
 }
 
-bool Drives::sample(const Animation& animation, const SurfacePart& part, double time, std::vector<Point>& points,
+bool Drives::sample(const Animation& animation, const Surface& surface, double time, std::vector<Point>& points,
                     std::span<float> weights) const {
-    const bool pinned = animation.sample(time, std::span(points).subspan(part.first_vertex, weights.size()), weights);
-    if (!pinned) std::ranges::fill(weights, 0);
+    const SurfacePart& part = surface.parts[animation.part];
+    const bool pinned = animation.sample(time, surface.awake_in(part), points, weights);
     std::vector<std::pair<int, Point>> shifts;
     for (const auto& [face, offset] : offsets_) {
         if (face[0] >= part.first_vertex && face[0] < part.end_vertex)
@@ -64,18 +65,13 @@ void Drives::carry(Model& model, const Animation& animation, const Step& step) {
 bool Drives::begin_step(Model& model, const Step& step) {
     Surface& surface = model.surface;
     for (const int vertex : std::exchange(released_, {})) released_index_[vertex] = -1;
-    last_released_.clear();
-    for (int vertex = 0; vertex < surface.size(); ++vertex) {
-        if (surface.drive[vertex].yielding > 0) last_released_.push_back(vertex);
-    }
+    last_released_ = surface.awake_where([&](int vertex) { return surface.drive[vertex].yielding > 0; });
     for (const Animation& animation : animations_) {
-        const SurfacePart& part = surface.parts[animation.part];
-        const auto weights = std::span(weight_).subspan(part.first_vertex, part.end_vertex - part.first_vertex);
         const double end = step.start + step.seconds;
-        pinned_[animation.part] = sample(animation, part, end, goal_, weights);
+        pinned_[animation.part] = sample(animation, surface, end, goal_, weight_);
         if (pinned_[animation.part] && !was_pinned_[animation.part]) {
-            std::vector<float> unused(weights.size());
-            sample(animation, part, step.settling ? end : step.start, last_goal_, unused);
+            std::vector<float> unused(weight_.size());
+            sample(animation, surface, step.settling ? end : step.start, last_goal_, unused);
         }
         carry(model, animation, step);
     }
@@ -93,12 +89,12 @@ bool Drives::begin_step(Model& model, const Step& step) {
         std::ranges::fill(weight_, 1);
     }
 
-    const auto same = [](const Point& a, const Point& b) { return norm(a - b) < 1e-6; };
+    const auto is_still = [&](int v) { return weight_[v] == last_weight_[v] && norm(goal_[v] - last_goal_[v]) < 1e-6; };
     holds_a_pinch_ = std::ranges::any_of(last_released_, [&](int vertex) { return surface.drive[vertex].has_set(); }) &&
-                     weight_ == last_weight_ && std::ranges::equal(goal_, last_goal_, same);
+                     std::ranges::all_of(surface.awake, is_still);
 
     std::atomic<bool> changed = false;
-    parallel_each(0, surface.size(), [&](int vertex) {
+    surface.for_each_awake([&](int vertex) {
         const auto held = static_cast<std::uint8_t>(weight_[vertex] >= kFullPin);
         if (std::exchange(surface.held[vertex], held) != held) changed = true;
         if (held == 0) return;
@@ -211,13 +207,13 @@ void Drives::pace_healing(Surface& surface) const {
 void Drives::end_step(Model& model) {
     Surface& surface = model.surface;
     pace_healing(surface);
-    last_weight_ = weight_;
-    parallel_each(0, surface.size(), [&](int vertex) {
+    surface.for_each_awake([&](int vertex) {
         Drive& drive = surface.drive[vertex];
         drive.lag = surface.held[vertex] != 0 ? narrow(surface.start[vertex] - goal_[vertex]) : Float4{};
         drive.yielding = 0;
         if (released_index_[vertex] < 0) drive.healing = 1;
         last_goal_[vertex] = goal_[vertex];
+        last_weight_[vertex] = weight_[vertex];
     });
     // Theirs are the last springs.
     for (const Spring& spring : std::span(model.springs).last(released_.size()))

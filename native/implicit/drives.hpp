@@ -23,8 +23,11 @@ inline constexpr float kFullPin = 0.999F;
 struct Animation {
     int part;
     double pin_frequency;  // Hz, at a weight of one half
-    /// Writes the part's animated vertices and their pin weights at a time. Returns false if it has no pins then.
-    std::function<bool(double, std::span<Point>, std::span<float>)> sample;
+    /// Writes some of the part's animated vertices, and their pin weights, at a time. All three lists go by the
+    /// surface's indices. Returns false if it has no pins then.
+    std::function<bool(double, std::span<const int>, std::span<Point>, std::span<float>)> sample;
+    /// Writes all of them, by its own indices.
+    std::function<void(double, std::span<Point>)> pose;
     /// The move of each point of space between two times, if there is one that the part is not to feel.
     std::function<std::optional<Affine>(double, double)> carrier = nullptr;
     std::vector<double> leash{};  // m from the animation that each vertex may stray, or empty
@@ -53,6 +56,9 @@ public:
     void slacken(std::span<const int> pins);
     /// A pin that has come clear of what it was in keeps its distance from the animation, so as not to go back in.
     void resume_pins(Surface& surface);
+    void pose(int part, double time, std::span<Point> points) const { animations_[part].pose(time, points); }
+    /// Follows the waking of vertices, whose last goals are stale.
+    void forget_goals() { was_pinned_.assign(was_pinned_.size(), false); }
     /// Follows a teleport of a part.
     void jump(const SurfacePart& part, const Affine& motion);
 
@@ -72,7 +78,7 @@ private:
     /// The move that leaves a vertex with a lag.
     [[nodiscard]] Float4 move_to(Float4 lag, int vertex, const Surface& surface) const;
     /// Returns false if the part has no pins.
-    bool sample(const Animation& animation, const SurfacePart& part, double time, std::vector<Point>& points,
+    bool sample(const Animation& animation, const Surface& surface, double time, std::vector<Point>& points,
                 std::span<float> weights) const;
     void release(int vertex, float stiffness, Model& model);
     void pace_healing(Surface& surface) const;

@@ -53,13 +53,13 @@ void Model::jump_guided(int part, const Affine& motion) {
 }
 
 void Model::carry_surface() {
-    parallel_each(0, surface.size(), [&](int vertex) {
+    surface.for_each_awake([&](int vertex) {
         if (surface.held[vertex] == 0) surface.move[vertex] = carried_move(vertex);
     });
 }
 
 void Model::follow_surface() {
-    parallel_each(0, surface.size(), [&](int vertex) {
+    surface.for_each_awake([&](int vertex) {
         if (surface.part_of(vertex).kind == PartKind::kCloth)
             nodes.set_move(embedding[vertex].nodes[0], surface.move[vertex]);
     });

@@ -5,11 +5,12 @@
 
 namespace supple {
 
-Newton::Newton(Model& model, Contacts& contacts, const Drives& drives)
+Newton::Newton(Model& model, Contacts& contacts, const Drives& drives, double tolerance)
     : model_(model),
       contacts_(contacts),
       drives_(drives),
       potential_(std::move(model.bodies), model.nodes.size(), system_),
+      tolerance_(tolerance),
       detail_(std::numeric_limits<double>::max()) {
     for (const float mass : model.nodes.mass) mass_ += mass;
     for (const SurfacePart& part : model.surface.parts) {
@@ -72,7 +73,7 @@ void Newton::list_unknowns() {
         before_[node] = model_.stray[give.vertex];
         system_.places[node++] = narrow(surface.start[give.vertex]) + Float4{0, 0, 0, 1};
     }
-    parallel_each(0, surface.size(), [&](int vertex) {
+    surface.for_each_awake([&](int vertex) {
         if (surface.held[vertex] != 0 && surface.part_of(vertex).kind == PartKind::kCloth)
             system_.places[model_.embedding[vertex].nodes[0]][3] = 0;
     });
@@ -149,7 +150,7 @@ Newton::Progress Newton::iterate(const Step& step, double reach, Statistics& sta
     if (!std::isfinite(energy)) return Progress::kFailed;
     solver_.prepare(system_);
     statistics.charge(Stage::kPreconditioner);
-    const auto [iterations, gain] = solver_.solve(system_, {.relative = 0.05, .metres = 0.05 * detail_}, direction_);
+    const auto [iterations, gain] = solver_.solve(system_, {.relative = 0.05 * tolerance_, .metres = 0.05 * tolerance_ * detail_}, direction_);
     statistics.linear_iterations += iterations;
     ++statistics.newton_iterations;
     const double furthest = longest_move();
@@ -176,7 +177,7 @@ Newton::Progress Newton::iterate(const Step& step, double reach, Statistics& sta
     // Energy that the step should have removed and did not would come back as motion. The inexact solve always leaves
     // a little of its gain, which matters for a sheet as stiff as paper.
     const double unremoved = max(reached - (acceptable - gain), 0.005 * gain);
-    return unremoved > kCalmEnergy * mass_ ? Progress::kRough : Progress::kCalm;
+    return unremoved > kCalmEnergy * std::pow(tolerance_, 4) * mass_ ? Progress::kRough : Progress::kCalm;
 }
 
 }  // namespace supple

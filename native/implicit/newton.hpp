@@ -15,7 +15,7 @@ public:
     enum class Progress : std::uint8_t { kCalm, kRough, kFailed };
 
     /// Takes the model's bodies.
-    Newton(Model& model, Contacts& contacts, const Drives& drives);
+    Newton(Model& model, Contacts& contacts, const Drives& drives, double tolerance);
 
     /// No node moves further than `reach`.
     Progress iterate(const Step& step, double reach, Statistics& statistics);
@@ -47,6 +47,7 @@ private:
     ConjugateGradient solver_;
     std::vector<Float4> before_, direction_;
     int link_width_ = 4;
+    double tolerance_;
     double detail_, mass_ = 0;
 };
 

@@ -176,7 +176,7 @@ void Repair::limit_stretch(double leeway) {
     constexpr int kSweeps = 60;
     if (step_.seconds == 0) return;  // Before the first step there are no masses to share a correction by.
     leeway_ = leeway;
-    for (int vertex = 0; vertex < model_.surface.size(); ++vertex) {
+    for (const int vertex : model_.surface.awake) {
         if (norm(model_.surface.move[vertex]) > 0) shift(vertex, Float4{});
     }
     for (int sweep = 0; sweep < kSweeps && sweep_strain() > 0; ++sweep) {
@@ -189,7 +189,7 @@ Repair::Result Repair::run(Contacts::Hits hits, const Step& step, bool may_yield
     step_ = step;
     find_taut();
     const bool taut = std::ranges::any_of(queues_, [](const Queue& queue) { return !queue.ids.empty(); });
-    if ((hits.count == 0 && !taut) || hits.count > 2000 + model_.surface.size() / 10) return {hits, queued_excess()};
+    if ((hits.count == 0 && !taut) || hits.count > 2000 + count_of(model_.surface.awake) / 10) return {hits, queued_excess()};
 
     std::ranges::fill(moved_, 0);
     bool straining = true;

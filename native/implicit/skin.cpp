@@ -19,7 +19,7 @@ void Skin::begin_step(const Surface& surface, std::vector<Float4>& stray) {
     offset.resize(surface.size());
     reach.resize(surface.size());
     index_.assign(surface.size(), -1);
-    for (int vertex = 0; vertex < surface.size(); ++vertex) {
+    for (const int vertex : surface.awake) {
         if (stiffness[vertex] == 0 || surface.held[vertex] != 0 ||
             norm(offset[vertex]) < kLeastOffset * surface.part_of(vertex).contact.thickness)
             continue;

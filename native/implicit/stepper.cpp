@@ -18,14 +18,14 @@ Surface& marked(Surface& surface, const Ties& ties) {
 
 }  // namespace
 
-Stepper::Stepper(Model model, std::vector<Animation> animations, Ties ties, const Environment& environment)
+Stepper::Stepper(Model model, std::vector<Animation> animations, Ties ties, const Environment& environment, double tolerance)
     : model_(std::move(model)),
-      welds_(model_.surface),
+      stand_ins_(model_.surface, ties.vertices()),
       drives_(std::move(animations), model_),
       ties_(std::move(ties)),
       contacts_(marked(model_.surface, ties_)),
       tangles_(model_.surface, contacts_.candidates(), environment.gravity),
-      newton_(model_, contacts_, drives_),
+      newton_(model_, contacts_, drives_, tolerance),
       repair_(model_, contacts_, drives_),
       environment_(environment),
       safe_nodes_(model_.nodes.size()),
@@ -44,6 +44,15 @@ void Stepper::note_rounding() {
         largest = std::max({largest, -low.x, -low.y, -low.z, high.x, high.y, high.z});
     }
     surface.least_gap = 4e-7 * largest;
+}
+
+void Stepper::fit_colliders(double time) {
+    const auto pose = [&](int part, std::span<Point> points) { drives_.pose(part, time, points); };
+    const std::vector<int> parents = stand_ins_.follow(pose, model_.surface);
+    if (parents.empty()) return;
+    drives_.forget_goals();
+    dents_.forget();
+    contacts_.rebuild_colliders(model_.surface, parents);
 }
 
 void Stepper::launch(int part, const Affine& velocity, double step_seconds) {
@@ -82,6 +91,7 @@ Statistics Stepper::advance(double start, double seconds, int count, const std::
     should_stop_ = should_stop;
     // Nothing that is only a cache outlives a frame, so a frame follows from the state before it alone.
     note_rounding();
+    fit_colliders(start + count * seconds);
     contacts_.candidates().reset(model_.surface);
     newton_.forget_pattern();
     for (int i = 0; i < count; ++i) take({start + i * seconds, seconds}, kMostSplits);
@@ -179,11 +189,6 @@ void Stepper::predict(Step& step) {
     const auto onward = static_cast<float>(last_seconds_ > 0 ? step.seconds / last_seconds_ : 0);
     model_.springs.clear();
     if (drives_.begin_step(model_, step)) contacts_.review(surface);
-    if (welds_.follow(drives_.goals(), surface)) {
-        contacts_.candidates().rebuild_colliders(surface);
-        dents_.forget();
-        contacts_.forget(surface);
-    }
     step.drag = step.settling ? 0 : calm_drag(step.seconds);
     newton_.potential().begin_step(nodes, step);
     parallel_each(0, nodes.size(), [&](int node) {
@@ -191,7 +196,7 @@ void Stepper::predict(Step& step) {
         safe_nodes_[node] = Float4{};
     });
     for (const Rig& rig : model_.rigs) rig.predict(onward, nodes);
-    parallel_each(0, surface.size(), [&](int vertex) { surface.safe[vertex] = Float4{}; });
+    surface.for_each_awake([&](int vertex) { surface.safe[vertex] = Float4{}; });
     model_.measure_stray();
     model_.carry_surface();
     model_.follow_surface();
@@ -215,7 +220,7 @@ Stepper::Outcome Stepper::solve(const Step& step, bool may_split) {
     constexpr double kLeftOver = 1e-3;
     Surface& surface = model_.surface;
     float fastest = 0;
-    for (const Float4 move : surface.move) fastest = std::max(fastest, dot(move, move));
+    for (const int v : surface.awake) fastest = std::max(fastest, dot(surface.move[v], surface.move[v]));
     const double reach =
         4 * std::sqrt(fastest) + 2 * norm(environment_.gravity) * step.seconds * step.seconds + 25 * newton_.detail();
     // A limit that is already giving way is being forced to, and shorter steps would only cost time.
@@ -262,14 +267,14 @@ Stepper::Outcome Stepper::solve(const Step& step, bool may_split) {
 void Stepper::advance_safe_state(float share) {
     const auto toward = [&](Float4& safe, Float4 move) { safe = share == 1 ? move : safe + share * (move - safe); };
     Surface& surface = model_.surface;
-    parallel_each(0, surface.size(), [&](int vertex) { toward(surface.safe[vertex], surface.move[vertex]); });
+    surface.for_each_awake([&](int vertex) { toward(surface.safe[vertex], surface.move[vertex]); });
     parallel_each(0, model_.nodes.size(), [&](int node) { toward(safe_nodes_[node], model_.nodes.move[node]); });
 }
 
 void Stepper::commit(const Step& step) {
     Surface& surface = model_.surface;
     parallel_each(0, model_.nodes.size(), [&](int node) { model_.nodes.commit(node, safe_nodes_[node], step); });
-    parallel_each(0, surface.size(), [&](int vertex) {
+    surface.for_each_awake([&](int vertex) {
         surface.start[vertex] += widen(surface.safe[vertex]);
         surface.move[vertex] = surface.safe[vertex] = Float4{};
     });

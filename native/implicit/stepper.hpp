@@ -7,8 +7,8 @@
 #include <functional>
 
 #include "contact/dents.hpp"
+#include "contact/stand_ins.hpp"
 #include "contact/tangles.hpp"
-#include "contact/welds.hpp"
 #include "implicit/newton.hpp"
 #include "implicit/repair.hpp"
 #include "implicit/snags.hpp"
@@ -21,7 +21,8 @@ struct Stopped : std::exception {};
 
 class Stepper {
 public:
-    Stepper(Model model, std::vector<Animation> animations, Ties ties, const Environment& environment);
+    /// `tolerance` multiplies the error that a step may leave.
+    Stepper(Model model, std::vector<Animation> animations, Ties ties, const Environment& environment, double tolerance = 1);
     Stepper(const Stepper&) = delete;
     Stepper& operator=(const Stepper&) = delete;
 
@@ -63,6 +64,8 @@ private:
     void ease_seams();
     void lift_off_dents();
     void note_rounding();
+    /// Makes the colliders' copies fine enough for their pose at `time`.
+    void fit_colliders(double time);
     void renew_tangles(bool settling);
     /// Splits a step that fails in two, up to `splits` times.
     void take(Step step, int splits);
@@ -77,7 +80,7 @@ private:
     Contacts::Hits detect();
 
     Model model_;
-    Welds welds_;
+    StandIns stand_ins_;
     Drives drives_;
     Ties ties_;
     Contacts contacts_;

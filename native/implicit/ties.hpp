@@ -29,6 +29,7 @@ public:
     void add_stitch(const Tie& stitch) { stitches_.push_back({stitch}); }
     /// Holds a vertex where it is now.
     void attach(const Tie& tie, double frequency, const Surface& surface);
+    [[nodiscard]] std::vector<int> vertices() const;
     /// Tells the surface which pairs the ties excuse from contact. Needs its `neighbours`.
     void mark(Surface& surface) const;
 

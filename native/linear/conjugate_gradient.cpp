@@ -24,27 +24,25 @@ void ConjugateGradient::resize(int node_count) {
 void ConjugateGradient::prepare(System& system) {
     const int patches = system.patch_count();
     resize(system.matrix.node_count());
-    parallel_for(patches + 1, [&](int task) {
-        if (task == 0) return system.links.index_by_node(system.matrix.node_count());
-        system.matrix.complete(task - 1);
-        coarse_.place(system, task - 1);
+    parallel_beside([&] { system.links.index_by_node(system.matrix.node_count()); }, patches, [&](int patch) {
+        system.matrix.complete(patch);
+        coarse_.place(system, patch);
     });
     parallel_for(patches, [&](int patch) { coarse_.project(system, patch); });
-    parallel_for(patches + 1,
-                 [&](int task) { task == 0 ? coarse_.factor() : clusters_[task - 1].factor(system, task - 1); });
+    parallel_beside([&] { coarse_.factor(); }, patches, [&](int patch) { clusters_[patch].factor(system, patch); });
 }
 
 double ConjugateGradient::advance(float alpha, std::vector<Float4>& step) {
-    return parallel_sum(count_of(clusters_) + 1, [&](int task) {
-        if (task == 0) {
-            for (int i = 0; i < count_of(coarse_residual_); ++i) coarse_residual_[i] -= alpha * coarse_product_[i];
-            coarse_.solve(coarse_residual_, coarse_motion_);
-            double product = 0;
-            for (int i = 0; i < count_of(coarse_residual_); ++i)
-                product += sum(coarse_residual_[i] * coarse_motion_[i]);
-            return product;
-        }
-        const int patch = task - 1, first = patch * kPatchSize;
+    double coarse_product = 0;
+    const auto solve_coarse = [&] {
+        for (int i = 0; i < count_of(coarse_residual_); ++i) coarse_residual_[i] -= alpha * coarse_product_[i];
+        coarse_.solve(coarse_residual_, coarse_motion_);
+        for (int i = 0; i < count_of(coarse_residual_); ++i)
+            coarse_product += sum(coarse_residual_[i] * coarse_motion_[i]);
+    };
+    std::vector<double> products(clusters_.size());
+    parallel_beside(solve_coarse, count_of(clusters_), [&](int patch) {
+        const int first = patch * kPatchSize;
         for_each_node(patch, [&](int i) {
             step[i] += alpha * direction_[i];
             residual_[i] -= alpha * product_[i];
@@ -52,8 +50,9 @@ double ConjugateGradient::advance(float alpha, std::vector<Float4>& step) {
         clusters_[patch].solve(&residual_[first], &smoothed_[first]);
         Float4 product{};
         for_each_node(patch, [&](int i) { product += residual_[i] * smoothed_[i]; });
-        return total(product);
+        products[patch] = total(product);
     });
+    return std::accumulate(products.begin(), products.end(), coarse_product);
 }
 
 double ConjugateGradient::turn(float beta) {

@@ -70,6 +70,10 @@ public:
     }
 
     void lead(int count, Callback<void(int)> body) {
+        if (shares_.size() == 1) {
+            for (int i = 0; i < count; ++i) body(i);
+            return;
+        }
         body_ = &body;
         unfinished_.store(count);
         const auto size = static_cast<std::int64_t>(shares_.size());
@@ -124,6 +128,13 @@ private:
 };
 
 thread_local Team* idle_team = nullptr;  // Set on the leading thread, between its loops.
+thread_local double looped_seconds = 0;
+
+double seconds_of(auto job) {
+    const auto start = std::chrono::steady_clock::now();
+    job();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
 
 /// Sets `idle_team` for a scope.
 class Leading {
@@ -165,7 +176,7 @@ void Threads::run(Callback<void()> job) {
         for (int member = 1; member < size; ++member) members.run([&team, member] { team.serve(member); });
         std::exception_ptr error;
         try {
-            const Leading leading(size > 1 ? &team : nullptr);
+            const Leading leading(&team);
             job();
         } catch (...) {
             error = std::current_exception();
@@ -179,11 +190,19 @@ void Threads::run(Callback<void()> job) {
 void parallel_for(int count, Callback<void(int)> body) {
     if (Team* team = idle_team; team != nullptr && count > 1) {
         const Leading nested_loops_are_serial(nullptr);
-        team->lead(count, body);
+        looped_seconds += seconds_of([&] { team->lead(count, body); });
     } else {
         for (int i = 0; i < count; ++i) body(i);
     }
 }
+
+void parallel_beside(Callback<void()> job, int count, Callback<void(int)> body) {
+    double alone = 0;
+    parallel_for(count + 1, [&](int task) { task == 0 ? void(alone = seconds_of(job)) : body(task - 1); });
+    if (idle_team != nullptr && count > 0) looped_seconds -= alone;
+}
+
+double parallel_seconds() { return looped_seconds; }
 
 double parallel_sum(int count, Callback<double(int)> body) {
     const std::vector<double> values = parallel_values(count, body);

@@ -47,6 +47,10 @@ private:
 };
 
 void parallel_for(int count, Callback<void(int)> body);
+/// The same, with one longer job that only one thread can do.
+void parallel_beside(Callback<void()> job, int count, Callback<void(int)> body);
+/// The seconds that this thread has spent in loops so far, less those of the jobs beside them.
+double parallel_seconds();
 double parallel_sum(int count, Callback<double(int)> body);
 /// At least 0. A NaN wins.
 double parallel_max(int count, Callback<double(int)> body);
@@ -64,9 +68,8 @@ std::vector<T> parallel_collect(int count, auto body) {
 inline int divide_up(int count, int size) { return (count + size - 1) / size; }
 
 /// The same as `parallel_collect`, for many indices that each take about a search of a tree.
-template <class T>
+template <class T, int kPiece = 64>
 std::vector<T> parallel_collect_each(int count, auto body) {
-    constexpr int kPiece = 64;
     return parallel_collect<T>(divide_up(count, kPiece), [&](int piece, std::vector<T>& found) {
         for (int i = piece * kPiece; i < std::min(count, (piece + 1) * kPiece); ++i) body(i, found);
     });
@@ -74,7 +77,7 @@ std::vector<T> parallel_collect_each(int count, auto body) {
 
 /// Runs a light body for each index of [begin, end).
 inline void parallel_each(int begin, int end, auto body) {
-    constexpr int kPiece = 1024;
+    constexpr int kPiece = 512;
     parallel_for(divide_up(end - begin, kPiece), [&](int piece) {
         const int first = begin + piece * kPiece, last = std::min(end, first + kPiece);
         for (int i = first; i < last; ++i) body(i);

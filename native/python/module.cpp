@@ -155,7 +155,7 @@ void bind_reports(py::module_& module) {
             "place", [](const Event& event) { return std::tuple(event.place.x, event.place.y, event.place.z); })
         .def_readonly("vertex", &Event::vertex);
 
-    const auto count = [](int Statistics::*member) {
+    const auto count = [](auto Statistics::*member) {
         return [member](const FrameReport& report) { return report.statistics.*member; };
     };
     py::class_<FrameReport>(module, "FrameReport", py::module_local())
@@ -163,6 +163,7 @@ void bind_reports(py::module_& module) {
         .def_property_readonly("newton_iterations", count(&Statistics::newton_iterations))
         .def_property_readonly("linear_iterations", count(&Statistics::linear_iterations))
         .def_property_readonly("contacts", count(&Statistics::contacts))
+        .def_property_readonly("serial_seconds", count(&Statistics::serial_seconds))
         .def_property_readonly("stage_seconds",
                                [](const FrameReport& report) {
                                    std::map<std::string_view, double> seconds;

@@ -11,35 +11,35 @@
 namespace supple {
 namespace {
 
-/// Of the vertices that `source` lists, which are all held if `held`. So is the border of a region.
-Animation animation_of(const Part& part, int index, const std::vector<int>& source, bool held, double frame_seconds) {
-    std::vector<int> border = held ? std::vector<int>() : sequence(count_of(part.flesh.blend));
-    std::erase_if(border, [&](int vertex) { return part.flesh.blend[vertex] > 0; });
-    const auto sample = [&part, source, held, border, frame_seconds](double seconds, std::span<Point> points,
-                                                                     std::span<float> weights) {
-        const double frame = seconds / frame_seconds;
-        part.track.points_at(frame, source, points);
-        if (held) {
-            std::ranges::fill(weights, 1.F);
-        } else {
-            part.track.weights_at(frame, source, weights);
-        }
-        for (const int vertex : border) weights[vertex] = 1;
-        return held || !border.empty() || part.track.has_pins(frame);
+/// Of the surface's last part, whose vertices `source` lists. A collider is all held, and so is the border of a region.
+Animation animation_of(const Part& part, const Surface& surface, const std::vector<int>& source, double frame_seconds) {
+    const bool held = surface.parts.back().kind == PartKind::kCollider;
+    const bool has_border = !held && std::ranges::count(part.flesh.blend, 0.0) > 0;
+    const auto sample = [=, &part, first = surface.parts.back().first_vertex](
+                            double seconds, std::span<const int> vertices, std::span<Point> points, std::span<float> weights) {
+        const PoseTrack::Moment moment = part.track.at(seconds / frame_seconds);
+        parallel_each(0, count_of(vertices), [&](int i) {
+            const int own = vertices[i] - first;
+            points[vertices[i]] = moment.point(source[own]);
+            weights[vertices[i]] = held || (has_border && part.flesh.blend[own] == 0) ? 1 : moment.weight(source[own]);
+        });
+        return held || has_border || moment.has_pins();
+    };
+    const auto pose = [=, &part](double seconds, std::span<Point> points) {
+        part.track.points_at(seconds / frame_seconds, source, points);
     };
     const auto carrier = [&part, frame_seconds](double from, double to) {
         return part.travel.carried(from / frame_seconds, to / frame_seconds);
     };
     const std::vector<double>& leash = part.design.leash;
-    return {index, part.pin_frequency, sample, carrier,
+    return {count_of(surface.parts) - 1, part.pin_frequency, sample, pose, carrier,
             held || leash.empty() ? std::vector<double>() : in_order(leash, source)};
 }
 
 std::vector<bool> pinned_at_start(const Part& part) {
-    std::vector<float> weights(part.mesh.source.size());
-    part.track.weights_at(0, part.mesh.source, weights);
-    std::vector<bool> pinned(weights.size());
-    std::transform(weights.begin(), weights.end(), pinned.begin(), [](float weight) { return weight >= kFullPin; });
+    const PoseTrack::Moment start = part.track.at(0);
+    std::vector<bool> pinned;
+    for (const int vertex : part.mesh.source) pinned.push_back(start.weight(vertex) >= kFullPin);
     return pinned;
 }
 
@@ -117,11 +117,9 @@ void Assembly::add_remainder(const Part& part, int index, double frame_seconds) 
 }
 
 void Assembly::animate(const Part& part, int owner, const std::vector<int>& source, double frame_seconds) {
-    SurfacePart& added = model.surface.parts.back();
-    added.owner = owner;
+    model.surface.parts.back().owner = owner;
     sources.insert(sources.end(), source.begin(), source.end());
-    animations.push_back(
-        animation_of(part, count_of(animations), source, added.kind == PartKind::kCollider, frame_seconds));
+    animations.push_back(animation_of(part, model.surface, source, frame_seconds));
 }
 
 void Assembly::add_stitches(const std::deque<Part>& parts, double frame_seconds) {

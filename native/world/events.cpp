@@ -99,7 +99,7 @@ std::vector<Event> find_events(const Stepper& stepper) {
         events.push_back(at_vertex(surface, vertex, kSeamOpen, norm(stitch.gap(surface, surface.safe))));
     }
     for (const Model::LimitedSheet& sheet : model.limited_sheets) add_breaches(sheet, stepper, events);
-    for (int vertex = 0; vertex < surface.size(); ++vertex) {
+    for (const int vertex : surface.awake) {
         const bool collider = surface.is_collider(vertex);
         const double lag = norm(surface.drive[vertex].lag), radius = surface.part_of(vertex).contact.radius();
         if (collider && lag > radius && !surface.neighbours[vertex].empty())

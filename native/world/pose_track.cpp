@@ -25,55 +25,42 @@ void PoseTrack::transform(const Affine& motion) {
     }
 }
 
-PoseTrack::Span PoseTrack::span_at(double frame) const {
-    constexpr double kRounding =
-        1e-9;  // A step that ends on a frame must get that frame's pose and nothing of the next.
-    int from = 0;
-    while (from + 1 < count_of(poses_) && poses_[from + 1].frame <= frame + kRounding) ++from;
-    if (from + 1 == count_of(poses_) || frame <= poses_[from].frame + kRounding) return {from, from, 0};
-    return {from, from + 1, (frame - poses_[from].frame) / (poses_[from + 1].frame - poses_[from].frame)};
+PoseTrack::Moment PoseTrack::at(double frame) const {
+    constexpr double kRounding = 1e-9;  // A step that ends on a frame must get that pose, and nothing of the next.
+    int index = 0;
+    while (index + 1 < count_of(poses_) && poses_[index + 1].frame <= frame + kRounding) ++index;
+    const Pose& from = poses_[index];
+    if (index + 1 == count_of(poses_) || frame <= from.frame + kRounding) return {nullptr, &from, &from, nullptr, 0};
+    const Pose& to = poses_[index + 1];
+    return {index == 0 || from.frame == corner_ ? nullptr : &poses_[index - 1], &from, &to,
+            index + 2 == count_of(poses_) || to.frame == corner_ ? nullptr : &poses_[index + 2],
+            (frame - from.frame) / (to.frame - from.frame)};
 }
 
-bool PoseTrack::has_pins(double frame) const {
-    const auto [from, to, t] = span_at(frame);
-    return !poses_[from].weights.empty() || !poses_[to].weights.empty();
-}
-
-Point PoseTrack::velocity(int pose, int vertex, bool leaving) const {
-    const auto chord = [&](int first) {
-        const Pose &a = poses_[first], &b = poses_[first + 1];
-        return (b.points[vertex] - a.points[vertex]) / (b.frame - a.frame);
+Point PoseTrack::Moment::point(int vertex) const {
+    const Point change = to->points[vertex] - from->points[vertex];
+    if (dot(change, change) == 0) return from->points[vertex];
+    const double frames = to->frame - from->frame;
+    const auto slope = [&](const Pose* end, const Pose* beyond) {
+        if (beyond == nullptr) return change;
+        const Point next = frames / (beyond->frame - end->frame) * (beyond->points[vertex] - end->points[vertex]);
+        const Point mean = 0.5 * (change + next);
+        // Fritsch and Carlson's bound for a monotone cubic, on the speed, so that it does not depend on the axes.
+        const double most = 9 * min(dot(change, change), dot(next, next));
+        return dot(mean, mean) <= most ? mean : sqrt(most / dot(mean, mean)) * mean;
     };
-    if (pose == 0 || pose + 1 == count_of(poses_) || poses_[pose].frame == corner_)
-        return chord(leaving ? pose : pose - 1);
-    const Point before = chord(pose - 1), after = chord(pose), mean = 0.5 * (before + after);
-    // Fritsch and Carlson's bound for a monotone cubic, on the speed, so that it does not depend on the axes.
-    const double most = 9 * min(dot(before, before), dot(after, after));
-    return dot(mean, mean) <= most ? mean : sqrt(most / dot(mean, mean)) * mean;
+    return from->points[vertex] +
+           (t * t * (3 - 2 * t) * change + t * (1 - t) * ((1 - t) * slope(from, before) - t * slope(to, after)));
+}
+
+float PoseTrack::Moment::weight(int vertex) const {
+    const float a = from->weights.empty() ? 0 : from->weights[vertex], b = to->weights.empty() ? 0 : to->weights[vertex];
+    return a + static_cast<float>(t) * (b - a);
 }
 
 void PoseTrack::points_at(double frame, std::span<const int> source, std::span<Point> points) const {
-    const Span span = span_at(frame);
-    const Pose &from = poses_[span.from], &to = poses_[span.to];
-    const double t = span.t, frames = to.frame - from.frame;
-    parallel_each(0, count_of(source), [&](int i) {
-        const int vertex = source[i];
-        const Point change = to.points[vertex] - from.points[vertex];
-        points[i] = from.points[vertex];
-        if (dot(change, change) == 0) return;
-        points[i] +=
-            t * t * (3 - 2 * t) * change +
-            frames * t * (1 - t) * ((1 - t) * velocity(span.from, vertex, true) - t * velocity(span.to, vertex, false));
-    });
-}
-
-void PoseTrack::weights_at(double frame, std::span<const int> source, std::span<float> weights) const {
-    const auto [from, to, t] = span_at(frame);
-    const std::vector<float>&first = poses_[from].weights, &second = poses_[to].weights;
-    for (int i = 0; i < count_of(source); ++i) {
-        const float a = first.empty() ? 0 : first[source[i]], b = second.empty() ? 0 : second[source[i]];
-        weights[i] = a + static_cast<float>(t) * (b - a);
-    }
+    const Moment moment = at(frame);
+    parallel_each(0, count_of(source), [&](int i) { points[i] = moment.point(source[i]); });
 }
 
 }  // namespace supple

@@ -17,6 +17,18 @@ public:
         std::vector<float> weights;  // Of pins; empty if there are none
     };
 
+    /// A time between two poses. It holds until the track changes.
+    struct Moment {
+        const Pose *before, *from, *to, *after;  // The outer two are null at an end or a corner.
+        double t;                                // Of the way
+
+        /// Points follow cubics that do not overshoot a stop. Straight lines would jolt the cloth once a frame, and
+        /// shrink a turning limb.
+        [[nodiscard]] Point point(int vertex) const;
+        [[nodiscard]] float weight(int vertex) const;
+        [[nodiscard]] bool has_pins() const { return !from->weights.empty() || !to->weights.empty(); }
+    };
+
     /// Poses come in order of time.
     void add(Pose pose);
     /// Drops the poses that no time from `frame` on needs.
@@ -28,23 +40,11 @@ public:
     void set_corner(double frame) { corner_ = frame; }
 
     [[nodiscard]] const Pose& last() const { return poses_.back(); }
-    [[nodiscard]] bool has_pins(double frame) const;
-    /// Points follow cubics that do not overshoot a stop. Straight lines would jolt the cloth once a frame, and shrink
-    /// a turning limb. Both write the vertices that `source` lists.
+    [[nodiscard]] Moment at(double frame) const;
+    /// Writes the vertices that `source` lists.
     void points_at(double frame, std::span<const int> source, std::span<Point> points) const;
-    void weights_at(double frame, std::span<const int> source, std::span<float> weights) const;
 
 private:
-    /// The poses on either side of a time, and how far it is from the first to the second.
-    struct Span {
-        int from, to;
-        double t;
-    };
-
-    [[nodiscard]] Span span_at(double frame) const;
-    /// m a frame, on `leaving` a pose or on reaching it.
-    [[nodiscard]] Point velocity(int pose, int vertex, bool leaving) const;
-
     std::deque<Pose> poses_;
     double corner_ = -1;
 };

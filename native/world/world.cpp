@@ -170,7 +170,7 @@ std::optional<std::vector<Event>> World::start(const std::function<bool()>& shou
         if (assembly.model.bodies.empty()) throw std::invalid_argument("There is nothing to simulate");
         sources_ = assembly.sources;
         stepper_ = std::make_unique<Stepper>(std::move(assembly.model), std::move(assembly.animations),
-                                             std::move(assembly.ties), settings_.environment);
+                                             std::move(assembly.ties), settings_.environment, settings_.tolerance);
         conflicts = stepper_->settle(0, step_seconds(), should_stop);
     });
     if (!finished) return std::nullopt;
@@ -215,6 +215,8 @@ std::optional<FrameReport> World::step_frame(const std::function<bool()>& should
         const double time = frame_ * settings_.frame_seconds;
         if (take_jumps()) stepper_->settle(time, step_seconds(), should_stop);
         report.statistics = stepper_->advance(time, step_seconds(), steps_per_frame(), should_stop);
+        report.events = translated(find_events(*stepper_));
+        report.statistics.charge(Stage::kOther);
     });
     if (!finished) return std::nullopt;
     ++frame_;
@@ -222,7 +224,6 @@ std::optional<FrameReport> World::step_frame(const std::function<bool()>& should
         part.track.forget_before(frame_);
         part.travel.forget_before(frame_);
     }
-    report.events = translated(find_events(*stepper_));
     if (const int count = report.statistics.incomplete_steps; count > 0) {
         report.events.push_back({-1, Event::Kind::kStepIncomplete, static_cast<double>(count)});
     }

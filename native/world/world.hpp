@@ -19,6 +19,7 @@ struct WorldSettings {
     double frame_seconds = 1.0 / 24;
     double steps_per_second = 120;  // At least; a frame has a whole number of steps
     int threads = 0;
+    double tolerance = 1;  // Multiplies the error that a step may leave
 };
 
 struct FrameReport {

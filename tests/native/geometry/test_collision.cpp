@@ -128,7 +128,7 @@ struct Waves {
     Waves(double height, bool soup) {
         for (Triangle& face : soup ? std::span(rest.triangles) : std::span<Triangle>()) {
             for (int& vertex : face) {
-                rest.points.push_back(Point(rest.points[vertex]));
+                rest.points.push_back(rest.points[vertex]);
                 vertex = count_of(rest.points) - 1;
             }
         }

@@ -1,0 +1,48 @@
+/// A simpler copy of a dense mesh that deforms. Each cluster of its vertices is drawn together at one of them.
+///
+/// Clusters are only ever split. A new centre can then start from its old one, so the copy changes without a jump.
+#pragma once
+
+#include "geometry/mesh.hpp"
+
+namespace supple {
+
+class Clustering {
+public:
+    /// Clusters start with this radius, in m. A vertex that is `alone`, or has a longer edge, is in none.
+    Clustering(const Mesh& mesh, double radius, std::vector<bool> alone);
+
+    /// A vertex that was in no triangle may now be in one.
+    void set_triangles(std::vector<Triangle> triangles);
+    /// Splits clusters until no vertex is over `tolerance` m from the copy. Returns true if it had to.
+    bool refine(const std::vector<Point>& points, double tolerance);
+
+    /// For each vertex.
+    [[nodiscard]] const std::vector<int>& centres() const { return centre_; }
+
+private:
+    /// Where a vertex was last found on the copy.
+    struct Foot {
+        Triangle face{-1, -1, -1};
+        std::array<float, 3> shares{};
+    };
+
+    [[nodiscard]] bool is_near(int vertex, const std::vector<Point>& points, double tolerance);
+    /// The centres of the clusters that take the copy too far from a vertex.
+    [[nodiscard]] std::vector<int> too_wide(const std::vector<Point>& points, double tolerance);
+    /// Halves their radius, or makes it 0 below `least`.
+    void split(std::span<const int> clusters, const std::vector<Point>& points, double least);
+    void draw_together();
+
+    std::vector<Triangle> given_, copy_;
+    Lists<int> neighbours_;      // In the given mesh
+    Lists<int> faces_at_;        // Of the copy
+    std::vector<int> centre_;    // For each vertex
+    std::vector<double> radius_;  // For each centre: 0 if its cluster has no other member
+    std::vector<Foot> feet_;
+};
+
+/// The triangles that keep three corners when each vertex v goes to `stand_in[v]`.
+std::vector<Triangle> collapsed(const std::vector<Triangle>& triangles, std::span<const int> stand_in);
+
+}  // namespace supple
