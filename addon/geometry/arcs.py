@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Floats, dot, lengths, unit
+from .arrays import Floats, dot, lengths
 
 MOST_PIECES = 8
 _FAST = 0.1  # m a frame
@@ -12,15 +12,18 @@ _TOLERANCE = 0.004  # m from a straight piece. The solver's cubics come several 
 
 def _turn(before: Floats, after: Floats) -> Floats:
     """Of each triangle's first two edges, in radians."""
-    first, second = (unit(corners[:, 1:] - corners[:, :1]) for corners in (before, after))
-    angles: Floats = np.arctan2(lengths(np.cross(first, second)), dot(first, second)).max(axis=1)
+    first, second = (corners[:, 1:] - corners[:, :1] for corners in (before, after))
+    along = dot(first, second)
+    across = np.sqrt(np.maximum(dot(first, first) * dot(second, second) - along * along, 0))
+    angles: Floats = np.maximum(*np.arctan2(across, along).T)
     return angles
 
 
 def may_curve(before: Floats, after: Floats) -> bool:
     """Whether a look at the middle of the frame is worth its cost. Each argument is some triangles' corners."""
-    travel = lengths(after - before).max(axis=1)
-    return bool(((travel > _FAST) | ((travel > 4 * _TOLERANCE) & (_turn(before, after) > _TURNING))).any())
+    travel = np.maximum.reduce(lengths(after - before).T.copy())
+    moving = travel > 4 * _TOLERANCE
+    return bool(travel.max() > _FAST or (moving.any() and (_turn(before[moving], after[moving]) > _TURNING).any()))
 
 
 def pieces(before: Floats, middle: Floats, after: Floats) -> int:

@@ -11,7 +11,7 @@ Mask = NDArray[np.bool_]
 
 
 def lengths(vectors: Floats) -> Floats:
-    result: Floats = np.linalg.norm(vectors, axis=-1)
+    result: Floats = np.sqrt(dot(vectors, vectors))
     return result
 
 
@@ -22,7 +22,7 @@ def unit(vectors: Floats) -> Floats:
 
 
 def dot(a: Floats, b: Floats) -> Floats:
-    result: Floats = (a * b).sum(axis=-1)
+    result: Floats = np.einsum("...k,...k->...", a, b)  # Several times as fast as a sum along a short axis
     return result
 
 
@@ -32,11 +32,14 @@ def area_vectors(corners: Floats) -> Floats:
     return result
 
 
-def transformed(matrix: Floats, points: Floats) -> Floats:
+def transformed(matrix: Floats, points: NDArray[np.floating[Any]]) -> Floats:
     """By the first three rows of an affine matrix."""
     # Not `@`: BLAS may start threads, and rounds differently from one processor to the next.
-    x, y, z = (points[:, [axis]] * matrix[:3, axis] for axis in range(3))
-    return np.ascontiguousarray(x + y + z + matrix[:3, 3])
+    x, y, z = np.ascontiguousarray(points.T, np.float64)
+    result = np.empty((len(points), 3))
+    for axis, row in enumerate(matrix[:3]):
+        np.add(x * row[0] + y * row[1] + z * row[2], row[3], out=result[:, axis])
+    return result
 
 
 def square(matrix: Floats) -> Floats:

@@ -17,7 +17,7 @@ def part_of(matrix: Floats) -> Floats:
     left, _, right = np.linalg.svd(matrix[:3, :3])
     motion = np.identity(4)
     motion[:3, :3], motion[:3, 3] = left @ right, matrix[:3, 3]
-    motion[:3, 2] = np.cross(motion[:3, 0], motion[:3, 1])
+    motion[:3, 2] *= np.sign(np.linalg.det(motion))
     return motion
 
 

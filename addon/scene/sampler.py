@@ -130,7 +130,7 @@ class Sampler:
             self._append(self._first)
 
     def _corners(self, part: int, of: Sequence[Pose]) -> Floats:
-        points = of[part].points[self._watched[part].ravel()].astype(np.float64)
+        points = of[part].points.take(self._watched[part].ravel(), axis=0)
         return transformed(of[part].matrix, points).reshape(-1, 3, 3)
 
     def _append_between(self, stage: Stage, frame: int, whole: list[Pose]) -> None:

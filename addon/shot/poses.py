@@ -4,6 +4,7 @@ A record is written only when its array differs from the sample before, so a sti
 costs a matrix. The version in the shot's description covers this file.
 """
 
+import math
 import struct
 import zlib
 from collections.abc import Callable, Sequence
@@ -42,7 +43,7 @@ class Pose:
 
     @cached_property
     def world_points(self) -> Floats:
-        return transformed(self.matrix, self.points.astype(np.float64))
+        return transformed(self.matrix, self.points)
 
     @property
     def root_matrix(self) -> Floats:
@@ -89,7 +90,7 @@ class PoseReader:
 
     def __init__(self, folder: Path, shot: Shot, wait: Callable[[], bool] = lambda: False) -> None:
         self._path, self._shot, self._wait = folder / POSES, shot, wait
-        self._offset = 0
+        self._offset = self._length = 0
         self._poses: dict[int, Pose] = {}
         self._frame = shot.first_frame - shot.preroll
 
@@ -115,7 +116,7 @@ class PoseReader:
             name, dtype = _CHANNELS[channel]
             vertices = self._shot.parts[part].vertices
             shape = {"points": (vertices, 3), "pin_weights": (vertices,), "root_motion": (1,)}.get(name, (3, 4))
-            data = self._read(int(np.prod(shape)) * np.dtype(dtype).itemsize)
+            data = self._read(math.prod(shape) * np.dtype(dtype).itemsize)
             if _record(channel, part, data) != header + data:
                 raise self._fault("is damaged")
             changes.setdefault(part, {})[name] = np.frombuffer(data, dtype).reshape(shape).copy()
@@ -129,8 +130,9 @@ class PoseReader:
             raise self._fault("lacks a part") from error
 
     def _read(self, size: int) -> bytes:
-        while not self._path.is_file() or self._path.stat().st_size < self._offset + size:
-            if not self._wait():
+        while self._length < self._offset + size:
+            self._length = self._path.stat().st_size if self._path.is_file() else 0
+            if self._length < self._offset + size and not self._wait():
                 raise self._fault("ends early")
         with self._path.open("rb") as file:
             file.seek(self._offset)

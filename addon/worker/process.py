@@ -4,8 +4,8 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from collections import deque
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -78,8 +78,9 @@ class Worker:
         return Progress(self._done, self._frames, left, self._prerolled)
 
     def wait(self, seconds: float) -> None:
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(seconds)
+        deadline = time.monotonic() + seconds
+        while self.running and time.monotonic() < deadline:
+            time.sleep(0.01)  # `Popen.wait` would notice the end up to 50 ms late.
 
     def stop(self) -> None:
         """End the process, if it still runs. Its caches are whole at every moment, so a kill is safe."""

@@ -3,18 +3,30 @@
 import math
 import os
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 
 def allowed_cores() -> int:
-    cores = os.cpu_count() or 1
     if sys.platform == "linux":
-        cores = len(os.sched_getaffinity(0))
-        with suppress(OSError, ValueError):  # A container's quota. It reads "max" when there is none.
-            quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-            cores = min(cores, math.ceil(quota / period))
-    return cores
+        return min([len(os.sched_getaffinity(0)), *quotas(Path("/proc/self/cgroup"), Path("/sys/fs/cgroup"))])
+    return os.cpu_count() or 1
+
+
+def quotas(membership: Path, mount: Path) -> Iterator[int]:
+    """The cores that each control group round this process allows, as a container or a scheduler sets them."""
+    with suppress(OSError, ValueError):
+        for _, controllers, group in (line.split(":", 2) for line in membership.read_text().splitlines()):
+            if controllers and "cpu" not in controllers.split(","):
+                continue
+            names = ("cpu.cfs_quota_us", "cpu.cfs_period_us") if controllers else ("cpu.max",)  # Version 1, or 2
+            own = Path(group.lstrip("/"))
+            for folder in (mount / controllers / each for each in (own, *own.parents)):
+                with suppress(OSError, ValueError):  # With no quota it reads "max" or -1.
+                    quota, period = (int(word) for name in names for word in (folder / name).read_text().split())
+                    if quota > 0:
+                        yield math.ceil(quota / period)
 
 
 if sys.platform == "win32":

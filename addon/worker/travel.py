@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -32,6 +33,8 @@ class Travel:
         self._timeline, self._part, self._first = timeline, part, shot.preroll
         self._simulated = shot.parts[part].simulated
         self._limit = shot.teleport_speed * shot.frame_seconds or np.inf
+        # Each frame's answers are asked for again on the next two.
+        self._root, self._step = lru_cache(4)(self._find_root), lru_cache(4)(self._find_step)
 
     def to(self, index: int) -> Move:
         share = self._felt_share(index)
@@ -69,10 +72,10 @@ class Travel:
     def _matrix(self, index: int) -> Floats:
         return self._timeline.poses(index)[self._part].root_matrix
 
-    def _root(self, index: int) -> Floats:
+    def _find_root(self, index: int) -> Floats:
         return rigid.part_of(self._matrix(index))
 
-    def _step(self, index: int) -> Floats:
+    def _find_step(self, index: int) -> Floats:
         if index <= self._first or any(rigid.is_flat(self._matrix(each)) for each in (index - 1, index)):
             return _STILL
         return self._root(index) @ inverse(self._root(index - 1))

@@ -19,7 +19,7 @@ bool StandIns::Copy::fit(const SurfacePart& own) {
                             });
     if (!clustering) return has_parted;
     if (has_parted) clustering->set_triangles(collapsed(given.triangles, welded()));
-    return clustering->refine(given.points, own.leeway) || has_parted;
+    return clustering->refine(given.points) || has_parted;
 }
 
 StandIns::StandIns(Surface& surface, std::span<const int> tied) : given_(surface.triangles), tied_(surface.size()) {
@@ -56,8 +56,7 @@ void StandIns::simplify(Copy& copy, Surface& surface) const {
     for (int i = 0; i < count; ++i) {
         if (tied_[own.first_vertex + i] || surface.passes[own.first_vertex + i] != 0) alone[kept[i]] = true;
     }
-    Clustering clustering({copy.given.points, collapsed(copy.given.triangles, kept)}, kRadius * edge, std::move(alone));
-    clustering.refine(copy.given.points, kLeeway * gap);
+    Clustering clustering({copy.given.points, collapsed(copy.given.triangles, kept)}, kRadius * edge, kLeeway * gap, alone);
     const auto is_centre = [&](int vertex) { return clustering.centres()[kept[vertex]] == vertex; };
     if (std::ranges::count_if(sequence(count), is_centre) > static_cast<int>(kMostKept * count)) return;
     copy.clustering = std::move(clustering);

@@ -52,7 +52,7 @@ private:
     }
 
     template <PairKind kKind>
-    void measure(Tiles::Shape shape, int tile, Tiles::Shape other_shape, int other) {
+    [[gnu::flatten]] void measure(Tiles::Shape shape, int tile, Tiles::Shape other_shape, int other) {
         constexpr int kFirst = first_count(kKind);
         std::vector<std::array<int, kFirst>> own;
         for (auto [primitive, end] = tiles_.primitives(shape, tile); primitive < end; ++primitive) {

@@ -17,20 +17,29 @@ std::vector<Triangle> collapsed(const std::vector<Triangle>& triangles, std::spa
     return kept;
 }
 
-Clustering::Clustering(const Mesh& mesh, double radius, std::vector<bool> alone)
-    : given_(mesh.triangles),
-      neighbours_(mesh.neighbours()),
-      centre_(sequence(count_of(mesh.points))),
-      radius_(centre_.size()),
-      feet_(centre_.size()) {
+Clustering::Clustering(const Mesh& mesh, double radius, double tolerance, const std::vector<bool>& alone)
+    : tolerance_(tolerance), given_(mesh.triangles), neighbours_(mesh.neighbours()) {
+    // A split makes about four clusters of one, so a smaller radius is better than splitting many.
+    for (const double share : {1.0, 0.8, 0.64}) {
+        gather(mesh.points, share * radius, alone);
+        const auto clusters = std::ranges::count_if(radius_, [](double own) { return own > 0; });
+        if (5 * count_of(too_wide(mesh.points, tolerance)) <= clusters) break;
+    }
+    split_down_to(mesh.points, tolerance);
+}
+
+void Clustering::gather(const std::vector<Point>& points, double radius, const std::vector<bool>& alone) {
+    centre_ = sequence(count_of(points));
+    radius_.assign(points.size(), 0);
+    feet_.assign(points.size(), {});
     int first = -1;
     for (int vertex = 0; vertex < count_of(centre_); ++vertex) {
-        const auto is_far = [&](int other) { return norm(mesh.points[other] - mesh.points[vertex]) > radius; };
+        const auto is_far = [&](int other) { return norm(points[other] - points[vertex]) > radius; };
         if (alone[vertex] || neighbours_[vertex].empty() || std::ranges::any_of(neighbours_[vertex], is_far)) continue;
         if (first < 0) radius_[first = vertex] = 2 * radius;
         centre_[vertex] = first;
     }
-    split(std::span(&first, first < 0 ? 0 : 1), mesh.points, 0);
+    split(std::span(&first, first < 0 ? 0 : 1), points);
 }
 
 void Clustering::set_triangles(std::vector<Triangle> triangles) {
@@ -46,7 +55,7 @@ void Clustering::draw_together() {
     faces_at_ = elements_by_vertex(count_of(centre_), copy_);
 }
 
-void Clustering::split(std::span<const int> clusters, const std::vector<Point>& points, double least) {
+void Clustering::split(std::span<const int> clusters, const std::vector<Point>& points) {
     constexpr double kUnclaimed = 1e30;
     const std::vector<int> parent = centre_;
     std::vector<double> halved(centre_.size(), -1), distance(centre_.size(), kUnclaimed);
@@ -68,7 +77,7 @@ void Clustering::split(std::span<const int> clusters, const std::vector<Point>& 
         }
     };
     for (const int centre : clusters) {
-        halved[centre] = radius_[centre] > 2 * least ? radius_[centre] / 2 : 0;
+        halved[centre] = radius_[centre] > 2 * tolerance_ ? radius_[centre] / 2 : 0;
         claim_round(centre);
     }
     for (int vertex = 0; vertex < count_of(centre_); ++vertex) {
@@ -113,11 +122,14 @@ std::vector<int> Clustering::too_wide(const std::vector<Point>& points, double t
     return clusters;
 }
 
-bool Clustering::refine(const std::vector<Point>& points, double tolerance) {
-    constexpr double kAim = 0.7;  // So that the next pose seldom needs more
-    if (too_wide(points, tolerance).empty()) return false;
-    for (std::vector<int> clusters; !(clusters = too_wide(points, kAim * tolerance)).empty();)
-        split(clusters, points, tolerance);
+void Clustering::split_down_to(const std::vector<Point>& points, double tolerance) {
+    for (std::vector<int> clusters; !(clusters = too_wide(points, tolerance)).empty();) split(clusters, points);
+}
+
+bool Clustering::refine(const std::vector<Point>& points) {
+    constexpr double kAim = 0.8;  // So that the next pose seldom needs more
+    if (too_wide(points, tolerance_).empty()) return false;
+    split_down_to(points, kAim * tolerance_);
     return true;
 }
 

@@ -9,13 +9,14 @@ namespace supple {
 
 class Clustering {
 public:
-    /// Clusters start with this radius, in m. A vertex that is `alone`, or has a longer edge, is in none.
-    Clustering(const Mesh& mesh, double radius, std::vector<bool> alone);
+    /// Clusters have at most this radius, in m. A vertex that is `alone`, or has a longer edge, is in none.
+    /// No vertex is over `tolerance` m from the copy.
+    Clustering(const Mesh& mesh, double radius, double tolerance, const std::vector<bool>& alone);
 
     /// A vertex that was in no triangle may now be in one.
     void set_triangles(std::vector<Triangle> triangles);
-    /// Splits clusters until no vertex is over `tolerance` m from the copy. Returns true if it had to.
-    bool refine(const std::vector<Point>& points, double tolerance);
+    /// Splits clusters until that holds for a new pose. Returns true if it had to.
+    bool refine(const std::vector<Point>& points);
 
     /// For each vertex.
     [[nodiscard]] const std::vector<int>& centres() const { return centre_; }
@@ -27,13 +28,16 @@ private:
         std::array<float, 3> shares{};
     };
 
+    void gather(const std::vector<Point>& points, double radius, const std::vector<bool>& alone);
+    void split_down_to(const std::vector<Point>& points, double tolerance);
     [[nodiscard]] bool is_near(int vertex, const std::vector<Point>& points, double tolerance);
     /// The centres of the clusters that take the copy too far from a vertex.
     [[nodiscard]] std::vector<int> too_wide(const std::vector<Point>& points, double tolerance);
-    /// Halves their radius, or makes it 0 below `least`.
-    void split(std::span<const int> clusters, const std::vector<Point>& points, double least);
+    /// Halves their radius, or makes it 0 once it is near the tolerance.
+    void split(std::span<const int> clusters, const std::vector<Point>& points);
     void draw_together();
 
+    double tolerance_;
     std::vector<Triangle> given_, copy_;
     Lists<int> neighbours_;      // In the given mesh
     Lists<int> faces_at_;        // Of the copy

@@ -276,6 +276,21 @@ Mat3<double> Lattice::edges(const Tetrahedron& tetrahedron) const {
     return {nodes[b] - nodes[a], nodes[c] - nodes[a], nodes[d] - nodes[a]};
 }
 
+double Lattice::filled(int tetrahedron) const {
+    const Cell& cell = cells[tetrahedron / kPerCell];
+    const bool is_middle = tetrahedron % kPerCell == 0;
+    const Tetrahedron& own = tetrahedra[tetrahedron];
+    double volume = 0;
+    for (const auto& [shares, material] : cell.portions) {
+        const int corner = static_cast<int>(shares.x > 0.5) + (shares.y > 0.5 ? 2 : 0) + (shares.z > 0.5 ? 4 : 0);
+        const auto place = std::ranges::find(own, cell.corners[corner]);
+        // The sixths of the eighth at that corner which lie in this tetrahedron
+        const int sixths = is_middle ? (place == own.end() ? 1 : 3) : place == own.end() ? 0 : place == own.begin() ? 5 : 1;
+        volume += sixths * material / 6;
+    }
+    return volume * (is_middle ? 3 : 6) / std::pow(cell.size, 3);
+}
+
 Lattice build_lattice(const Mesh& mesh, const LatticeDesign& design) { return LatticeBuilder(mesh, design).build(); }
 
 }  // namespace supple

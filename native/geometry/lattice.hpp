@@ -54,6 +54,8 @@ struct Lattice {
     std::vector<int> cell_of;
 
     [[nodiscard]] Mat3<double> edges(const Tetrahedron& tetrahedron) const;
+    /// The share of a tetrahedron that is inside the mesh.
+    [[nodiscard]] double filled(int tetrahedron) const;
 };
 
 struct LatticeDesign {

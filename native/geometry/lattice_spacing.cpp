@@ -43,8 +43,9 @@ double usual_spacing(const Extent& extent, const LatticeDesign& design) {
     constexpr double kMostUsualBoxes = 3000;
     const double usual_boxes = design.is_layered && design.region.empty() ? 1500 : 600;
     const double thickness = 4 * extent.volume / extent.area;  // A rod's diameter
+    const double across = design.is_layered ? 3 : 4.8;         // With fewer, a free limb is a fifth too stiff.
     const double finest = max(std::cbrt(extent.volume / kMostUsualBoxes), std::sqrt(extent.area / kMostUsualBoxes));
-    const double wanted = max(finest, min(std::cbrt(extent.volume / usual_boxes), thickness / 3));
+    const double wanted = max(finest, min(std::cbrt(extent.volume / usual_boxes), thickness / across));
     return std::max({wanted, 0.5 * std::sqrt(extent.area / extent.vertices), extent.length / 250});
 }
 

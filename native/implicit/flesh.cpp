@@ -15,10 +15,10 @@
 namespace supple {
 namespace {
 
-/// m³ of material in a tetrahedron, with its box counted as at least `least` full.
+/// m³ of material in a tetrahedron, which counts as at least `least` full.
 double material_volume(const Lattice& lattice, int tetrahedron, double least) {
     return abs(determinant(lattice.edges(lattice.tetrahedra[tetrahedron]))) / 6 *
-           max(lattice.cells[tetrahedron / Lattice::kPerCell].filled, least);
+           max(lattice.filled(tetrahedron), least);
 }
 
 std::vector<double> node_masses(const Lattice& lattice, double density) {
@@ -32,7 +32,7 @@ std::vector<double> node_masses(const Lattice& lattice, double density) {
 }
 
 void add_solid(Model& model, const Flesh& flesh, const std::shared_ptr<const Guide>& guide) {
-    constexpr double kLeastStiff = 0.1;  // A box that the surface only grazes must still pass contact forces on.
+    constexpr double kLeastStiff = 0.04;  // One that the surface only grazes must still pass contact forces on.
     const FleshSettings& settings = flesh.settings;
     const Lattice& lattice = flesh.lattice;
     Body& body = model.bodies.back();

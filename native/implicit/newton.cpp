@@ -142,13 +142,13 @@ double Newton::longest_move() const {
     }));
 }
 
-Newton::Progress Newton::iterate(const Step& step, double reach, Statistics& statistics) {
+Newton::Progress Newton::iterate(const Step& step, double reach, bool follows_closely, Statistics& statistics) {
     constexpr int kMostHalvings = 7;
     constexpr double kCalmEnergy = 1e-3;  // J/kg: that of 4.5 cm/s
     const double energy = assemble(step);
     statistics.charge(Stage::kAssembly);
     if (!std::isfinite(energy)) return Progress::kFailed;
-    solver_.prepare(system_);
+    solver_.prepare(system_, follows_closely);
     statistics.charge(Stage::kPreconditioner);
     const auto [iterations, gain] = solver_.solve(system_, {.relative = 0.05 * tolerance_, .metres = 0.05 * tolerance_ * detail_}, direction_);
     statistics.linear_iterations += iterations;

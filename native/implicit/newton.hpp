@@ -17,8 +17,8 @@ public:
     /// Takes the model's bodies.
     Newton(Model& model, Contacts& contacts, const Drives& drives, double tolerance);
 
-    /// No node moves further than `reach`.
-    Progress iterate(const Step& step, double reach, Statistics& statistics);
+    /// No node moves further than `reach`. An iteration that `follows_closely` on the last reuses some of its work.
+    Progress iterate(const Step& step, double reach, bool follows_closely, Statistics& statistics);
 
     [[nodiscard]] Potential& potential() { return potential_; }
     /// m: the size of the smallest thing that matters, which scales the tolerances.

@@ -215,6 +215,7 @@ Contacts::Hits Stepper::detect() {
 }
 
 Stepper::Outcome Stepper::solve(const Step& step, bool may_split) {
+    // With one iteration, however little it changes, friction creeps and cloth never comes to rest.
     constexpr int kLeastIterations = 2, kMostExtra = 10, kFirmIterations = 5, kStrainIterations = 8,
                   kMostIterations = 30;
     constexpr double kLeftOver = 1e-3;
@@ -233,7 +234,7 @@ Stepper::Outcome Stepper::solve(const Step& step, bool may_split) {
         if (should_stop_ && should_stop_()) throw Stopped();
         drives_.release_pinched(contacts_, model_, step, iteration > kLeastIterations && remaining > kLeftOver);
         model_.skin.note_pressure(contacts_, surface, model_.stray);
-        const Newton::Progress progress = newton_.iterate(step, reach, statistics_);
+        const Newton::Progress progress = newton_.iterate(step, reach, iteration==2 && extra==0, statistics_);
         if (progress == Newton::Progress::kFailed) return Outcome::kBlownUp;
         const Contacts::Hits found = detect();
         if (found.exploded) return Outcome::kBlownUp;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "math/parallel.hpp"
+
 namespace supple {
 namespace {
 
@@ -24,20 +26,19 @@ BlockMatrix::BlockMatrix(int node_count, const MatrixPattern& pattern)
             add(entry.column, i);
         }
     });
-
-    std::vector<Entry> merged;
-    for (int row = 0; row < node_count; ++row) {
-        const auto column_of = [&](int i) { return pattern.entries_[i].row + pattern.entries_[i].column - row; };
-        std::ranges::sort(rows[row], {}, [&](int i) { return std::pair(column_of(i), i); });
+    const auto merged = parallel_collect_each<Entry>(node_count, [&](int row, std::vector<Entry>& found) {
+        const int first = count_of(found);
         for (const int i : rows[row]) {
-            if (merged.empty() || merged.back().row != row || merged.back().column != column_of(i)) {
-                merged.push_back({row, column_of(i), 0, 0, false});
-            }
-            merged.back().stiffness += pattern.entries_[i].stiffness;
-            merged.back().viscosity += pattern.entries_[i].viscosity;
-            merged.back().full |= pattern.entries_[i].full;
+            const Entry& entry = pattern.entries_[i];
+            const int column = entry.row + entry.column - row;
+            auto own = std::ranges::find(found.begin() + first, found.end(), column, &Entry::column);
+            if (own == found.end()) own = found.insert(own, {row, column, 0, 0, false});
+            own->stiffness += entry.stiffness;
+            own->viscosity += entry.viscosity;
+            own->full |= entry.full;
         }
-    }
+        std::sort(found.begin() + first, found.end(), [](const Entry& a, const Entry& b) { return a.column < b.column; });
+    });
 
     columns_.fill(node_count, [&](auto add) {
         for (const Entry& entry : merged) {

@@ -22,54 +22,40 @@ inline void subtract_scaled(Vec3<Pack>& target, Pack s, const Vec3<Pack>& v) {
 
 }  // namespace
 
-void ClusterSolver::load(const System& system, int patch) {
-    lower_.fill({});
+/// Entries beyond the diagonal or the cluster go to a spare place, which is quicker than to branch on each.
+void ClusterSolver::load_row(const System& system, int first, int i) {
+    std::array<std::array<Block, kSize + 1>, kLanes> blocks;
+    std::array<Pack, kSize + 1> scalars{};
     for (int lane = 0; lane < kLanes; ++lane) {
-        const int first = patch * kPatchSize + lane * kSize;
-        for (int node = first; node < first + kSize; ++node) {
-            std::array<Block, kSize> sums;
-            unsigned used = 1U << (node - first);
-            const auto add = [&](int column, const Block& block) {
-                const unsigned bit = 1U << (column - first);
-                if ((used & bit) == 0) sums[column - first] = {};
-                used |= bit;
-                sums[column - first] += block;
-            };
-            const auto wanted = [&](int column) {
-                return column >= first && column <= node && system.freedom(column) != 0;
-            };
-
-            const bool free = system.freedom(node) != 0;
-            sums[node - first] = free ? system.matrix.diagonal(node) : Block::diagonal(1);
-            if (free) {
-                const Block* block = system.matrix.blocks(node);
-                for (const int column : system.matrix.columns(node)) {
-                    if (wanted(column)) add(column, *block);
-                    ++block;
-                }
-                for (const auto& [column, value] : system.matrix.scalars(node)) {
-                    if (wanted(column)) add(column, Block::diagonal(value));
-                }
-                for (const auto& [link, weight] : system.links.at(node)) {
-                    const Block stiffness = weight * system.links.stiffness(link);
-                    for (const auto& [column, other] : system.links.nodes(link)) {
-                        if (wanted(column)) add(column, other * stiffness);
-                    }
-                }
-            }
-            for_each_bit(used, [&](int j) {
-                for (int c = 0; c < 3; ++c) {
-                    for (int r = 0; r < 3; ++r) row(node - first)[j][c][r][lane] = sums[j][c][r];
-                }
-            });
+        const int node = first + lane * kSize + i;
+        const auto place = [&](int column) { return std::min<unsigned>(node - column, i + 1); };
+        std::array<Block, kSize + 1>& sums = blocks[lane];
+        sums[0] = system.matrix.diagonal(node);
+        for (int back = 1; back <= i + 1; ++back) sums[back] = Block::diagonal(0);
+        for (const Block* block = system.matrix.blocks(node); const int column : system.matrix.columns(node))
+            sums[place(column)] = *block++;
+        for (const auto& [column, value] : system.matrix.scalars(node)) scalars[place(column)][lane] = value;
+        for (const auto& [link, weight] : system.links.at(node)) {
+            const Block stiffness = weight * system.links.stiffness(link);
+            for (const auto& [column, other] : system.links.nodes(link)) sums[place(column)] += other * stiffness;
         }
     }
+    for (int lane = 0; lane < kLanes; ++lane) freedom_[i][lane] = system.freedom(first + lane * kSize + i);
+    for (int j = 0; j <= i; ++j) {
+        Mat3<Pack> entry;
+        for (int c = 0; c < 3; ++c) {
+            entry[c] = xyz(across_lanes([&](int lane) { return blocks[lane][i - j][c]; }));
+            entry[c][c] += scalars[i - j];
+        }
+        row(i)[j] = freedom_[i] * freedom_[j] * entry;
+    }
+    for (int axis = 0; axis < 3; ++axis) row(i)[i][axis][axis] += 1 - freedom_[i];
 }
 
 void ClusterSolver::factor(const System& system, int patch) {
     constexpr float kShift = 1.00001F;  // Keeps rounding from making a stiff sheet's cluster indefinite
-    load(system, patch);
     for (int i = 0; i < kSize; ++i) {
+        load_row(system, patch * kPatchSize, i);
         Mat3<Pack>* own = row(i);
         for (int axis = 0; axis < 3; ++axis) own[i][axis][axis] *= kShift;
         const Vec3<Pack> scale{own[i][0].x, own[i][1].y, own[i][2].z};

@@ -15,11 +15,13 @@ public:
 private:
     static constexpr int kSize = kPatchSize / kLanes;
 
-    void load(const System& system, int patch);
+    /// Row `i` of each cluster, in the patch that begins at the node `first`.
+    void load_row(const System& system, int first, int i);
     Mat3<Pack>* row(int i) { return lower_.data() + i * (i + 1) / 2; }
     [[nodiscard]] const Mat3<Pack>* row(int i) const { return lower_.data() + i * (i + 1) / 2; }
 
     std::array<Mat3<Pack>, kSize*(kSize + 1) / 2> lower_;  // The diagonal holds the inverses of the factor's blocks
+    std::array<Pack, kSize> freedom_;
 };
 
 }  // namespace supple

@@ -39,11 +39,14 @@ private:
 };
 
 void CoarseSolver::resize(int node_count) {
-    constexpr int kMostAggregates = 1000;  // The factorisation is serial, and grows faster than its size.
-    shift_ = 5;
-    while (node_count >> shift_ > kMostAggregates && 1 << shift_ < kPatchSize) ++shift_;
+    // Smaller aggregates save iterations. But the factorisation is serial, and grows faster than its size.
+    shift_ = node_count <= 6144 ? 5 : node_count <= 32768 ? 6 : 7;
     arms_.resize(node_count);
     rows_.resize(node_count >> shift_);
+}
+
+bool CoarseSolver::has_the_unknowns_of(const System& system) const {
+    return std::ranges::equal(arms_, system.places, [](Float4 arm, Float4 place) { return arm[3] == place[3]; });
 }
 
 void CoarseSolver::place(const System& system, int patch) {

@@ -14,6 +14,8 @@ public:
     void resize(int node_count);
     [[nodiscard]] int aggregate_count() const { return count_of(rows_); }
 
+    [[nodiscard]] bool has_the_unknowns_of(const System& system) const;
+
     /// Set-up has three stages. Each needs the one before it for all patches.
     void place(const System& system, int patch);
     void project(const System& system, int patch);

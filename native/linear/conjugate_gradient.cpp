@@ -21,15 +21,21 @@ void ConjugateGradient::resize(int node_count) {
         vector->resize(coarse_.aggregate_count());
 }
 
-void ConjugateGradient::prepare(System& system) {
+void ConjugateGradient::prepare(System& system, bool keep_coarse) {
     const int patches = system.patch_count();
+    const auto factor_clusters = [&](int patch) { clusters_[patch].factor(system, patch); };
+    const auto index_links = [&] { system.links.index_by_node(system.matrix.node_count()); };
+    if (keep_coarse && patches == count_of(clusters_) && coarse_.has_the_unknowns_of(system)) {
+        parallel_beside(index_links, patches, [&](int patch) { system.matrix.complete(patch); });
+        return parallel_for(patches, factor_clusters);
+    }
     resize(system.matrix.node_count());
-    parallel_beside([&] { system.links.index_by_node(system.matrix.node_count()); }, patches, [&](int patch) {
+    parallel_beside(index_links, patches, [&](int patch) {
         system.matrix.complete(patch);
         coarse_.place(system, patch);
     });
     parallel_for(patches, [&](int patch) { coarse_.project(system, patch); });
-    parallel_beside([&] { coarse_.factor(); }, patches, [&](int patch) { clusters_[patch].factor(system, patch); });
+    parallel_beside([&] { coarse_.factor(); }, patches, factor_clusters);
 }
 
 double ConjugateGradient::advance(float alpha, std::vector<Float4>& step) {

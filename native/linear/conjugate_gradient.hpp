@@ -22,8 +22,9 @@ public:
         double gain = 0;  // J by which the step lowers the quadratic model
     };
 
-    /// Completes the assembled matrix and builds the preconditioner.
-    void prepare(System& system);
+    /// Completes the assembled matrix and builds the preconditioner. Its coarse level can be kept from a system
+    /// that differs little. Its clusters cannot: one new contact would double the iterations.
+    void prepare(System& system, bool keep_coarse = false);
     /// Sets `step` to the Newton step.
     Result solve(System& system, const Tolerance& tolerance, std::vector<Float4>& step);
 

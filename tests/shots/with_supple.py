@@ -63,10 +63,10 @@ def cache_digest(shot: Shot) -> str:
     return digest.hexdigest()
 
 
-def bake(shot: Shot, blend: Path, threads: int = 0) -> Report:
+def bake(shot: Shot, blend: Path, threads: int = 0, quality: str = "NORMAL") -> Report:
     """Bake the open file, and save it as `blend` with its caches beside it."""
     scene = bpy.context.scene
-    scene.supple.threads = threads
+    scene.supple.threads, scene.supple.quality = threads, quality
     bpy.context.preferences.filepaths.save_version = 0
     bpy.ops.wm.save_as_mainfile(filepath=str(blend.resolve()))
     start = time.perf_counter()
@@ -79,6 +79,8 @@ def bake(shot: Shot, blend: Path, threads: int = 0) -> Report:
         "solve_seconds_per_frame": report.solve_seconds / steps,
         "elements": dict(report.elements),
         "stage_seconds": dict(report.stage_seconds),
+        "serial_share": report.serial_seconds / sum(report.stage_seconds.values()),
+        **{name: getattr(report, name) / steps for name in ("steps", "newton_iterations", "linear_iterations")},
         "peak_memory_bytes": report.peak_memory_bytes,
         "threads": report.threads,
         "instruction_set": report.instruction_set,
@@ -93,6 +95,7 @@ def main() -> None:
     parser.add_argument("--scale", type=float, default=1.0)
     parser.add_argument("--frames", type=int, help="bake only the first N frames")
     parser.add_argument("--threads", type=int, default=0, help="0 uses every core")
+    parser.add_argument("--quality", choices=("DRAFT", "NORMAL", "FINE"), default="NORMAL")
     parser.add_argument("--no-audit", action="store_true", help="only bake")
     parser.add_argument("--per-frame", action="store_true", help="also print every frame's measures")
     parser.add_argument("--save", type=Path, metavar="BLEND", help="keep the baked file, and its caches beside it")
@@ -103,7 +106,7 @@ def main() -> None:
     shot = build(args.shot, args.scale, args.frames)
     report = {"shot": args.shot, "scale": args.scale, "blender": bpy.app.version_string}
     with tempfile.TemporaryDirectory() as scratch:
-        report |= bake(shot, args.save or Path(scratch, "shot.blend"), args.threads)
+        report |= bake(shot, args.save or Path(scratch, "shot.blend"), args.threads, args.quality)
         if not args.no_audit:
             audit = audit_shot(shot)
             if not args.per_frame:

@@ -13,14 +13,14 @@ TEST_CASE("A simplified copy keeps within its tolerance of a mesh that crumples,
     constexpr double kTolerance = 3e-4;
     Mesh mesh = ball(0.25, 70);
     const std::vector<Point> rest = mesh.points;
-    Clustering clustering(mesh, 0.015, std::vector<bool>(rest.size()));
+    Clustering clustering(mesh, 0.015, kTolerance, std::vector<bool>(rest.size()));
     for (const double height : {0.0, 0.002, 0.01}) {
         for (int i = 0; i < count_of(rest); ++i)
             mesh.points[i] = (1 + height / 0.25 * std::sin(120 * max(rest[i].z, 0.1))) * rest[i];
         mesh.points[1000] = (1 + height) * mesh.points[1000];
         const std::vector<int> before = clustering.centres();
-        clustering.refine(mesh.points, kTolerance);
-        CHECK_FALSE(clustering.refine(mesh.points, kTolerance));
+        clustering.refine(mesh.points);
+        CHECK_FALSE(clustering.refine(mesh.points));
 
         const FaceTree copy({mesh.points, collapsed(mesh.triangles, clustering.centres())});
         const auto distance = [&](const Point& point) { return copy.nearest(point).distance; };

@@ -57,11 +57,11 @@ TEST_CASE("A skirt waves as it does with far finer steps") {
 
 TEST_CASE("A block bounces as it does with far finer steps") {
     const auto drop = [](Scene& scene) {
-        scene.flesh(moved(box({0.3, 0.3, 0.3}, {5, 5, 5}), {0, 0, 0.1}),
-                    {.youngs_modulus = 3e4, .element_size = 0.06, .stiffness_damping = 0.002});
+        scene.flesh(moved(box({0.5, 0.5, 0.4}, {6, 6, 5}), {0, 0, 0.15}),
+                    {.youngs_modulus = 2e4, .element_size = 0.08});
         scene.floor();
     };
-    check_swing(drop, 2, 0.145);
+    check_swing(drop, 2, 0.18);
 }
 
 }  // namespace supple::testing

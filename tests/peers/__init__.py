@@ -1,0 +1,1 @@
+"""Flesh beside other solvers, on the very same tetrahedra."""
