@@ -105,9 +105,9 @@ template <PairKind kKind>
                 return;
             const auto gap = static_cast<float>(resting_gap(kKind, pair, surface));
             if (gap == 0 || is_clear_at(gap)) return;
-                        const std::uint8_t features = kKind == PairKind::kVertexFace ? second.owned_features(pairs[done + lane][1]) : 0;
-            list.candidates.push_back(
-                {pair, gap, features});
+            const std::uint8_t features =
+                kKind == PairKind::kVertexFace ? second.owned_features(pairs[done + lane][1]) : 0;
+            list.candidates.push_back({pair, gap, features});
         });
     }
 }
@@ -157,8 +157,9 @@ std::vector<Crossing> Candidates::crossings(const Surface& surface) {
             pairs.clear();
             edges.find_pairs<Tiles::kEdge, Tiles::kFace>(a, faces, b, pairs);
             for (const auto [e, f] : pairs) {
-                const std::array v{edges.vertex(Tiles::kEdge, e, 0), edges.vertex(Tiles::kEdge, e, 1), faces.vertex(Tiles::kFace, f, 0),
-                                   faces.vertex(Tiles::kFace, f, 1), faces.vertex(Tiles::kFace, f, 2)};
+                const std::array v{edges.vertex(Tiles::kEdge, e, 0), edges.vertex(Tiles::kEdge, e, 1),
+                                   faces.vertex(Tiles::kFace, f, 0), faces.vertex(Tiles::kFace, f, 1),
+                                   faces.vertex(Tiles::kFace, f, 2)};
                 if (const auto place = piercing(at(v[0]), at(v[1]), at(v[2]), at(v[3]), at(v[4])))
                     found.push_back({v, *place});
             }

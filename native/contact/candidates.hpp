@@ -18,7 +18,7 @@ inline constexpr float kComfort = 0.25F;
 
 struct Candidate {
     PairVertices vertices;
-    float thickness;    // m at which the pair rests
+    float thickness;  // m at which the pair rests
     std::uint8_t owned_features;
 };
 

@@ -14,10 +14,10 @@ struct Contact {
     PairVertices vertices;
     Float4 weights, normal;  // Of the closest points, at the furthest certified point of the pair's path
     Float4 grip;             // N: the friction multiplier
-    float thickness;  // m at which the pair rests
-    float start_gap;  // m along the normal when nothing has moved, less the thickness
-    float force;      // N: the normal multiplier
-    float penalty;    // N/m, fixed within a step
+    float thickness;         // m at which the pair rests
+    float start_gap;         // m along the normal when nothing has moved, less the thickness
+    float force;             // N: the normal multiplier
+    float penalty;           // N/m, fixed within a step
     float friction;
     float impact;       // How much of the path is certified. Less than 1 is a hit.
     std::uint8_t idle;  // Iterations for which it has carried no force

@@ -138,7 +138,8 @@ private:
     }
 
     [[gnu::noinline]] void test_exactly(const Candidate& candidate) {
-        const double leeway = surface_.part_of(candidate.vertices[0]).leeway + surface_.part_of(candidate.vertices[3]).leeway;
+        const double leeway =
+            surface_.part_of(candidate.vertices[0]).leeway + surface_.part_of(candidate.vertices[3]).leeway;
         const double floor = candidate.thickness / 100.0 + min(leeway, 0.2 * candidate.thickness);
         const Clearance clearance{max(floor, surface_.least_gap),
                                   max(kComfort * candidate.thickness, 2 * surface_.least_gap)};

@@ -56,7 +56,8 @@ void StandIns::simplify(Copy& copy, Surface& surface) const {
     for (int i = 0; i < count; ++i) {
         if (tied_[own.first_vertex + i] || surface.passes[own.first_vertex + i] != 0) alone[kept[i]] = true;
     }
-    Clustering clustering({copy.given.points, collapsed(copy.given.triangles, kept)}, kRadius * edge, kLeeway * gap, alone);
+    Clustering clustering({copy.given.points, collapsed(copy.given.triangles, kept)}, kRadius * edge, kLeeway * gap,
+                          alone);
     const auto is_centre = [&](int vertex) { return clustering.centres()[kept[vertex]] == vertex; };
     if (std::ranges::count_if(sequence(count), is_centre) > static_cast<int>(kMostKept * count)) return;
     copy.clustering = std::move(clustering);

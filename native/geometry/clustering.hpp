@@ -39,9 +39,9 @@ private:
 
     double tolerance_;
     std::vector<Triangle> given_, copy_;
-    Lists<int> neighbours_;      // In the given mesh
-    Lists<int> faces_at_;        // Of the copy
-    std::vector<int> centre_;    // For each vertex
+    Lists<int> neighbours_;       // In the given mesh
+    Lists<int> faces_at_;         // Of the copy
+    std::vector<int> centre_;     // For each vertex
     std::vector<double> radius_;  // For each centre: 0 if its cluster has no other member
     std::vector<Foot> feet_;
 };

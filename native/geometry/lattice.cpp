@@ -285,7 +285,10 @@ double Lattice::filled(int tetrahedron) const {
         const int corner = static_cast<int>(shares.x > 0.5) + (shares.y > 0.5 ? 2 : 0) + (shares.z > 0.5 ? 4 : 0);
         const auto place = std::ranges::find(own, cell.corners[corner]);
         // The sixths of the eighth at that corner which lie in this tetrahedron
-        const int sixths = is_middle ? (place == own.end() ? 1 : 3) : place == own.end() ? 0 : place == own.begin() ? 5 : 1;
+        const int sixths = is_middle              ? (place == own.end() ? 1 : 3)
+                           : place == own.end()   ? 0
+                           : place == own.begin() ? 5
+                                                  : 1;
         volume += sixths * material / 6;
     }
     return volume * (is_middle ? 3 : 6) / std::pow(cell.size, 3);

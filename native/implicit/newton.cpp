@@ -150,7 +150,8 @@ Newton::Progress Newton::iterate(const Step& step, double reach, bool follows_cl
     if (!std::isfinite(energy)) return Progress::kFailed;
     solver_.prepare(system_, follows_closely);
     statistics.charge(Stage::kPreconditioner);
-    const auto [iterations, gain] = solver_.solve(system_, {.relative = 0.05 * tolerance_, .metres = 0.05 * tolerance_ * detail_}, direction_);
+    const auto [iterations, gain] =
+        solver_.solve(system_, {.relative = 0.05 * tolerance_, .metres = 0.05 * tolerance_ * detail_}, direction_);
     statistics.linear_iterations += iterations;
     ++statistics.newton_iterations;
     const double furthest = longest_move();

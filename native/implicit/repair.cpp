@@ -189,7 +189,8 @@ Repair::Result Repair::run(Contacts::Hits hits, const Step& step, bool may_yield
     step_ = step;
     find_taut();
     const bool taut = std::ranges::any_of(queues_, [](const Queue& queue) { return !queue.ids.empty(); });
-    if ((hits.count == 0 && !taut) || hits.count > 2000 + count_of(model_.surface.awake) / 10) return {hits, queued_excess()};
+    if ((hits.count == 0 && !taut) || hits.count > 2000 + count_of(model_.surface.awake) / 10)
+        return {hits, queued_excess()};
 
     std::ranges::fill(moved_, 0);
     bool straining = true;

@@ -18,7 +18,8 @@ Surface& marked(Surface& surface, const Ties& ties) {
 
 }  // namespace
 
-Stepper::Stepper(Model model, std::vector<Animation> animations, Ties ties, const Environment& environment, double tolerance)
+Stepper::Stepper(Model model, std::vector<Animation> animations, Ties ties, const Environment& environment,
+                 double tolerance)
     : model_(std::move(model)),
       stand_ins_(model_.surface, ties.vertices()),
       drives_(std::move(animations), model_),
@@ -234,7 +235,7 @@ Stepper::Outcome Stepper::solve(const Step& step, bool may_split) {
         if (should_stop_ && should_stop_()) throw Stopped();
         drives_.release_pinched(contacts_, model_, step, iteration > kLeastIterations && remaining > kLeftOver);
         model_.skin.note_pressure(contacts_, surface, model_.stray);
-        const Newton::Progress progress = newton_.iterate(step, reach, iteration==2 && extra==0, statistics_);
+        const Newton::Progress progress = newton_.iterate(step, reach, iteration == 2 && extra == 0, statistics_);
         if (progress == Newton::Progress::kFailed) return Outcome::kBlownUp;
         const Contacts::Hits found = detect();
         if (found.exploded) return Outcome::kBlownUp;

@@ -22,7 +22,8 @@ struct Stopped : std::exception {};
 class Stepper {
 public:
     /// `tolerance` multiplies the error that a step may leave.
-    Stepper(Model model, std::vector<Animation> animations, Ties ties, const Environment& environment, double tolerance = 1);
+    Stepper(Model model, std::vector<Animation> animations, Ties ties, const Environment& environment,
+            double tolerance = 1);
     Stepper(const Stepper&) = delete;
     Stepper& operator=(const Stepper&) = delete;
 

@@ -57,7 +57,9 @@ void Ties::attach(const Tie& tie, double frequency, const Surface& surface) {
 
 std::vector<int> Ties::vertices() const {
     std::vector<int> all;
-    const auto add = [&](const Tie& tie) { all.insert(all.end(), {tie.vertex, tie.face[0], tie.face[1], tie.face[2]}); };
+    const auto add = [&](const Tie& tie) {
+        all.insert(all.end(), {tie.vertex, tie.face[0], tie.face[1], tie.face[2]});
+    };
     std::ranges::for_each(stitches_, add);
     std::ranges::for_each(attachments_, add);
     return all;

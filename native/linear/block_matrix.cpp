@@ -37,7 +37,8 @@ BlockMatrix::BlockMatrix(int node_count, const MatrixPattern& pattern)
             own->viscosity += entry.viscosity;
             own->full |= entry.full;
         }
-        std::sort(found.begin() + first, found.end(), [](const Entry& a, const Entry& b) { return a.column < b.column; });
+        std::sort(found.begin() + first, found.end(),
+                  [](const Entry& a, const Entry& b) { return a.column < b.column; });
     });
 
     columns_.fill(node_count, [&](auto add) {

@@ -16,7 +16,8 @@ Animation animation_of(const Part& part, const Surface& surface, const std::vect
     const bool held = surface.parts.back().kind == PartKind::kCollider;
     const bool has_border = !held && std::ranges::count(part.flesh.blend, 0.0) > 0;
     const auto sample = [=, &part, first = surface.parts.back().first_vertex](
-                            double seconds, std::span<const int> vertices, std::span<Point> points, std::span<float> weights) {
+                            double seconds, std::span<const int> vertices, std::span<Point> points,
+                            std::span<float> weights) {
         const PoseTrack::Moment moment = part.track.at(seconds / frame_seconds);
         parallel_each(0, count_of(vertices), [&](int i) {
             const int own = vertices[i] - first;
@@ -32,7 +33,11 @@ Animation animation_of(const Part& part, const Surface& surface, const std::vect
         return part.travel.carried(from / frame_seconds, to / frame_seconds);
     };
     const std::vector<double>& leash = part.design.leash;
-    return {count_of(surface.parts) - 1, part.pin_frequency, sample, pose, carrier,
+    return {count_of(surface.parts) - 1,
+            part.pin_frequency,
+            sample,
+            pose,
+            carrier,
             held || leash.empty() ? std::vector<double>() : in_order(leash, source)};
 }
 

@@ -54,7 +54,8 @@ Point PoseTrack::Moment::point(int vertex) const {
 }
 
 float PoseTrack::Moment::weight(int vertex) const {
-    const float a = from->weights.empty() ? 0 : from->weights[vertex], b = to->weights.empty() ? 0 : to->weights[vertex];
+    const float a = from->weights.empty() ? 0 : from->weights[vertex],
+                b = to->weights.empty() ? 0 : to->weights[vertex];
     return a + static_cast<float>(t) * (b - a);
 }
 

@@ -10,8 +10,9 @@ pytestmark = pytest.mark.slow
 
 def test_the_benchmark_compares_both_solvers(run, tmp_path):
     results, kept = tmp_path / "results.json", tmp_path / "kept files"
+    outputs = ("--json", results, "--keep", kept, "--chart", tmp_path / "chart.svg")
 
-    output = run("scripts/benchmark", "skirt", "twist", "--scale=0.05", "--frames=4", "--json", results, "--keep", kept)
+    output = run("scripts/benchmark", "skirt", "twist", "--scale=0.05", "--frames=4", *outputs)
 
     summary = json.loads(results.read_text())
     ratios = [
@@ -20,7 +21,10 @@ def test_the_benchmark_compares_both_solvers(run, tmp_path):
     ]
     assert summary["cloth_mean_ratio"] == pytest.approx(math.sqrt(ratios[0] * ratios[1]))
     assert f"over skirt, twist: {summary['cloth_mean_ratio']:.1f}x" in output
+    assert "Blender, default" in (tmp_path / "chart.svg").read_text()
     for shot in summary["shots"]:
+        assert shot["draft"]["steps"] < shot["supple"]["steps"]
+        assert 0 < shot["threads"][0]["serial_share"] < 1
         assert shot["supple"]["frames"] == shot["blender"]["frames"] == 4
         assert shot["supple"]["vertices"] == shot["blender"]["vertices"]
         assert shot["supple"]["peak_memory_bytes"] > 0
@@ -38,6 +42,7 @@ def test_the_benchmark_weighs_a_scene_against_the_skirt(run, tmp_path):
         "--frames=4",
         "--supple-only",
         "--no-threads",
+        "--no-draft",
         "--json",
         results,
     )
@@ -64,6 +69,18 @@ def test_the_benchmark_weighs_a_belly_against_its_body(run, tmp_path):
     assert creatures["belly_share"] == pytest.approx(belly[seconds] / body[seconds])
     costs = [each[seconds] / sum(each["elements"].values()) for each in (body, flesh)]
     assert f"{costs[0] / costs[1]:.2f}x" in output
+
+
+def test_the_benchmark_runs_its_studies(run, tmp_path):
+    results, quick = tmp_path / "results.json", ("--scale=0.01", "--frames=3", "--supple-only")
+
+    output = run("scripts/benchmark", "colliders", "overhead", "peers", *quick, "--json", results)
+
+    summary = json.loads(results.read_text())
+    sparse, dense = (summary["colliders"][f"{count} triangles, rigid"] for count in (200, 2000))
+    assert f"{dense['wall_seconds_per_frame'] / sparse['wall_seconds_per_frame']:.2f}x" in output
+    assert summary["overhead"]["skirt"]["command_seconds"] > summary["overhead"]["skirt"]["solve_seconds"]
+    assert summary["peers"]["Supple"]["tetrahedra"] == 3 * 5 * 4 * 3 * 2  # As a peer is given them
 
 
 def test_the_benchmark_names_the_shots_that_it_has(run):

@@ -1,4 +1,4 @@
-"""Solve the blocks with Genesis: its implicit FEM, and the one contact solver on the CPU that keeps soft bodies apart."""
+"""Solve the blocks with Genesis: its implicit FEM, with its SAP contact solver."""
 
 import tempfile
 from pathlib import Path
@@ -23,11 +23,11 @@ def start(scene, steps):
         nu=blocks.POISSON_RATIO,
         rho=blocks.DENSITY,
         friction_mu=blocks.FRICTION,
-        model="linear_corotated",  # Its implicit solver has no other that can turn.
+        model="linear_corotated",  # Its implicit solver is made for this one.
     )
     bodies = []
     for block in scene:
-        # It has no way to be given tetrahedra, so its mesher is replaced. It splits those that lie wholly on the surface.
+        # It cannot be given tetrahedra, so its mesher is replaced. It splits those that lie wholly on the surface.
         mesher = mock.patch("genesis.utils.element.mesh_to_elements", return_value=(block.nodes, block.tetrahedra))
         with mesher, tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "block.obj")

@@ -9,19 +9,15 @@ from . import blocks
 
 
 def start(scene, steps):
-    physics.initialize(num_worker_threads=int(os.environ.get('W',-1)))
+    physics.initialize(num_worker_threads=len(os.sched_getaffinity(0)))
     world = physics.create_scene("Blocks")
     world.set_gravity([0, 0, -9.81])
-    solver = world.get_solver_params()
-    solver.integration_method = physics.IntegrationMethod.BDF2 if os.environ.get('BDF') else solver.integration_method
-    solver.non_linear_solver.max_iter=int(os.environ.get('IT',4))
-    world.set_solver_params(solver)
 
-    # Its contact is a penalty. By default that begins 1 mm out and is soft for 10 mm, so surfaces would rest crossed.
+    # By default its penalty begins 1 mm out and is soft for 10 mm, so it would sink into the floor.
     contact = physics.ContactParams(
         coulomb_friction_coefficient=blocks.FRICTION,
-        penalty_threshold_default=float(os.environ.get('TH',0.004)),
-        penalty_smoothing_half_distance=float(os.environ.get('SM',0.002)),
+        penalty_threshold_default=0.004,
+        penalty_smoothing_half_distance=0.002,
     )
     floor = physics.create_plane_shape(normal=[0, 0, 1], distance=0)
     world.create_rigid_actor(shape=floor, is_static=True, contact=contact)

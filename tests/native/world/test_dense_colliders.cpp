@@ -1,6 +1,5 @@
 /// Colliders that are far finer than the cloth on them.
 
-
 #include "geometry/clustering.hpp"
 #include "geometry/face_tree.hpp"
 #include "geometry/ordering.hpp"

@@ -51,7 +51,9 @@ TEST_CASE("A skirt waves as it does with far finer steps") {
     const Mesh skirt = mapped(sheet(1, 0.45, 40, 14), [](const Point& p) {
         return turned({0.14 + 0.4 * p.y, 0, -p.y}, {0, 0, 1}, 2 * std::numbers::pi * p.x);
     });
-    const auto sway = [](const Point& p, double t) { return p + Point{0.1 * std::sin(7 * t) * smooth_step(4 * t), 0, 0}; };
+    const auto sway = [](const Point& p, double t) {
+        return p + Point{0.1 * std::sin(7 * t) * smooth_step(4 * t), 0, 0};
+    };
     check_swing([&](Scene& scene) { scene.cloth(skirt, {}, {.pins = top_row, .motion = sway}); }, 0, 0);
 }
 

@@ -1,0 +1,150 @@
+"""The benchmark's studies: size, length, dense colliders, overhead, instruction sets, and other solvers of flesh."""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmark_runs import ROOT, WITH_SUPPLE, RunFailedError, run, size_of
+from benchmark_tables import Run, table, wall_ratio
+
+_LOADS = "tests/shots/loads.py"
+
+
+@dataclass
+class Study:
+    runs: dict[str, Run]
+    rows: list[dict[str, str]]
+
+    @property
+    def faults(self) -> list[str]:
+        return [f"FAILED, {name}: {fault}" for name, each in self.runs.items() for fault in each.get("faults", ())]
+
+    @property
+    def text(self) -> str:
+        notes = [f"Skipped, {name}: {each['skipped']}" for name, each in self.runs.items() if "skipped" in each]
+        return "\n".join([table(self.rows), *notes, *self.faults])
+
+
+def _cost_row(name: str, own: Run, yardstick: Run) -> dict[str, str]:
+    return {
+        "Bake": name,
+        "Vertices": str(own["vertices"]),
+        "Frames": str(own["frames"]),
+        "s/frame": f"{own['wall_seconds_per_frame']:.3f}",
+        "Against the first": f"{wall_ratio(own, yardstick):.2f}x",
+        "Worker's peak MB": f"{own['peak_memory_bytes'] / 1e6:.1f}",
+    }
+
+
+def sizes(options: argparse.Namespace) -> Study:
+    """The first second of `drape` holds its fall and its landing."""
+    runs = {}
+    for factor, frames in ((1, 24), (10, 24), (50, 3)):
+        size = (f"--scale={factor * options.scale}", f"--frames={min(frames, options.frames or frames)}")
+        runs[f"drape x {factor}"] = run(f"drape x {factor}", _LOADS, *size, *["--audit"] * (factor <= 10))
+    first = runs["drape x 1"]
+
+    def bytes_a_vertex(own: Run) -> dict[str, str]:
+        more = (own["peak_memory_bytes"] - first["peak_memory_bytes"]) / max(own["vertices"] - first["vertices"], 1)
+        return {"Bytes for each further vertex": f"{more:.0f}" if more else ""}
+
+    return Study(runs, [_cost_row(name, own, first) | bytes_a_vertex(own) for name, own in runs.items()])
+
+
+def lengths(options: argparse.Namespace) -> Study:
+    counts = (options.frames, 2 * options.frames) if options.frames else (100, 2000)
+    scale = f"--scale={0.1 * options.scale}"
+    runs = {f"{count} frames": run(f"{count} frames", _LOADS, scale, f"--length={count}") for count in counts}
+    return Study(runs, [_cost_row(name, own, next(iter(runs.values()))) for name, own in runs.items()])
+
+
+def colliders(options: argparse.Namespace) -> Study:
+    study = Study({}, [])
+    for motion, flags in (("rigid", []), ("deforming", ["--deforms"])):
+        sparse: Run = {}
+        for count in (round(20_000 * options.scale), round(200_000 * options.scale)):
+            name = f"{count} triangles, {motion}"
+            own = study.runs[name] = run(name, _LOADS, f"--triangles={count}", *flags, "--audit", *size_of(options))
+            sparse = sparse or own
+            study.rows.append(_cost_row(name, own, sparse))
+    return study
+
+
+def overhead(options: argparse.Namespace) -> Study:
+    """The whole command, less a Blender that only opens the file."""
+
+    def timed(label: str, *arguments: str) -> tuple[Run, float]:
+        began = time.perf_counter()
+        return run(label, *arguments), time.perf_counter() - began
+
+    study = Study({}, [])
+    opening = "import bpy, sys; bpy.ops.wm.open_mainfile(filepath=sys.argv[1]); print('{}')"
+    for shot in ("drape", "skirt", "pillow"):
+        with tempfile.TemporaryDirectory() as folder:
+            blend = str(Path(folder, "shot.blend"))
+            run(f"{shot}: saving", WITH_SUPPLE, shot, *size_of(options), "--no-audit", f"--save={blend}")
+            _, start_up = timed(f"{shot}: Blender's start-up", "-c", opening, blend)
+            report, whole = timed(f"{shot}: supple bake", "-m", "supple", "bake", blend, "--json")
+        seconds = {"command_seconds": whole, "start_up_seconds": start_up, "solve_seconds": report["solve_seconds"]}
+        study.runs[shot] = seconds
+        beyond = {"Beyond the solve": f"{(whole - start_up) / report['solve_seconds'] - 1:.0%}"}
+        study.rows.append({"Shot": shot} | {name: f"{value:.2f}" for name, value in seconds.items()} | beyond)
+    return study
+
+
+def vectors(options: argparse.Namespace) -> Study:
+    """The baseline build has registers of four floats, and no fused multiply-add."""
+    study = Study({}, [])
+    for shot in ("skirt", "flesh"):
+        arguments = (WITH_SUPPLE, shot, *size_of(options), "--no-audit")
+        wide = run(f"{shot}: the widest build", *arguments)
+        narrow = run(f"{shot}: the baseline build", *arguments, SUPPLE_INSTRUCTION_SET="baseline")
+        study.runs |= {shot: wide, f"{shot}, baseline": narrow}
+        gain = narrow["solve_seconds_per_frame"] / wide["solve_seconds_per_frame"]
+        study.rows.append({"Shot": shot, "Build": wide["instruction_set"], "Gain over baseline": f"{gain:.2f}x"})
+    return study
+
+
+def _peer(name: str, steps: int, arguments: list[str]) -> Run:
+    installing = subprocess.run([ROOT / "scripts/lib/peer.sh", name], stdout=subprocess.PIPE, text=True, check=False)
+    if installing.returncode != 0:
+        return {"skipped": "it does not install here"}
+    python = f"--python={installing.stdout.strip()}"
+    try:
+        return run(f"blocks: {name}", "-m", "tests.peers", name, python, f"--steps={steps}", *arguments)
+    except RunFailedError as error:
+        print(error, file=sys.stderr)
+        return {"skipped": "it failed"}
+
+
+def peers(options: argparse.Namespace) -> Study:
+    size = size_of(options)
+    runs = {"Supple": run("blocks: Supple", "-m", "tests.peers", "supple", *size)}
+    if not options.supple_only:
+        runs["SuperDex"] = _peer("superdex", 5, size)
+        runs["SuperDex, one step a frame"] = _peer("superdex", 1, size)
+        runs["Genesis"] = _peer("genesis", 5, [*size, f"--frames={min(options.frames or 8, 8)}"])  # It takes minutes.
+    runs["Supple"]["faults"] = ["the blocks cross"] * bool(runs["Supple"]["frames_with_crossings"])
+    rows = [
+        {
+            "Solver": name,
+            "Tetrahedra": str(own["tetrahedra"]),
+            "s/frame": f"{own['wall_seconds_per_frame']:.3f}",
+            "Against Supple": f"{wall_ratio(own, runs['Supple']):.1f}x",
+            "Frames with crossings": f"{own['frames_with_crossings']} of {own['frames']}",
+            "Volume": f"{own['volume_ratio_min']:.1%} to {own['volume_ratio_max']:.1%}",
+        }
+        for name, own in runs.items()
+        if "skipped" not in own
+    ]
+    return Study(runs, rows)
+
+
+STUDIES: dict[str, Callable[[argparse.Namespace], Study]] = {
+    study.__name__: study for study in (peers, sizes, lengths, colliders, overhead, vectors)
+}
