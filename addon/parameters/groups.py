@@ -4,6 +4,7 @@ from .declaration import MILLIMETRES, Choice, Count, Group, Item, Link, Number, 
 from .materials import CLOTH, FABRIC, FLESH, MATERIALS
 
 STEPS_PER_SECOND = {"DRAFT": 72, "NORMAL": 120, "FINE": 240}
+TOLERANCES = {"DRAFT": 2.0, "NORMAL": 1.0, "FINE": 1.0}
 THICKNESS_PER_EDGE = 0.4  # A thicker surface would rest against its own neighbouring vertices.
 CACHED_KINDS = (*MATERIALS, "FOLLOWER")  # They play a bake.
 _LAST_FRAME = 1_048_574  # Blender's own limit

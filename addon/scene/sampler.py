@@ -58,6 +58,7 @@ class Sampler:
             frame_seconds=world.frame_seconds(scene),
             time_stretch=world.time_stretch(scene),
             steps_per_second=groups.STEPS_PER_SECOND[str(settings["quality"])],
+            tolerance=groups.TOLERANCES[str(settings["quality"])],
             gravity=gravity,
             air_density=float(settings["air_density"]),
             teleport_speed=float(settings["teleport_speed"]),

@@ -55,6 +55,7 @@ class Shot:
     frame_seconds: float
     time_stretch: float  # Scene frames for each frame of animation
     steps_per_second: float
+    tolerance: float  # Multiplies the error that a step may leave
     gravity: tuple[float, float, float]
     air_density: float
     teleport_speed: float
@@ -76,7 +77,7 @@ def parse(content: dict[str, Any]) -> Shot:
     """Check all of it, since a pipeline may have edited the file."""
     lists = {name: tuple(content[name]) for name in ("gravity", "frozen_files", "warnings")}
     shot = Shot(**{**content, **lists, "parts": tuple(Part(**part) for part in content["parts"])})
-    positive = (shot.frames, shot.frame_seconds, shot.time_stretch, shot.steps_per_second)
+    positive = (shot.frames, shot.frame_seconds, shot.time_stretch, shot.steps_per_second, shot.tolerance)
     finite = all(map(math.isfinite, (*positive, *shot.gravity, shot.air_density)))
     whole = all(isinstance(count, int) for count in (shot.first_frame, shot.frames, shot.threads))
     if not (finite and whole and min(positive) > 0 and min(shot.air_density, shot.threads) >= 0):

@@ -168,6 +168,7 @@ class Solver(Protocol):
         steps_per_second: float,
         air_density: float,
         threads: int,
+        tolerance: float = 1,
     ) -> World: ...
 
 

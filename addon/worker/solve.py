@@ -33,6 +33,7 @@ def solve(folder: Path, output: Path, threads: int, should_stop: Callable[[], bo
             steps_per_second=shot.steps_per_second,
             air_density=shot.air_density,
             threads=threads,
+            tolerance=shot.tolerance,
         )
         simulation = Simulation(world, shot, arrays, timeline, tally)
     for index in range(timeline.length):

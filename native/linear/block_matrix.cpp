@@ -1,8 +1,7 @@
 #include "linear/block_matrix.hpp"
 
 #include <algorithm>
-
-#include "math/parallel.hpp"
+#include <utility>
 
 namespace supple {
 namespace {
@@ -14,46 +13,47 @@ Block transposed(const Block& a) {
 
 }  // namespace
 
+void MatrixPattern::add(int row, Entry entry) {
+    if (row == entry.column) return;
+    if (row > entry.column) std::swap(row, entry.column);
+    if (row >= count_of(rows_)) rows_.resize(row + 1);
+    std::vector<Entry>& entries = rows_[row];
+    auto own = std::ranges::lower_bound(entries, entry.column, {}, &Entry::column);
+    if (own == entries.end() || own->column != entry.column) own = entries.insert(own, {entry.column, 0, 0, false});
+    own->stiffness += entry.stiffness;
+    own->viscosity += entry.viscosity;
+    own->full |= entry.full;
+}
+
+void MatrixPattern::take(MatrixPattern& other) {
+    for (int row = 0; row < count_of(other.rows_); ++row) {
+        for (const Entry& entry : std::exchange(other.rows_[row], {})) add(row, entry);
+    }
+    other = {};
+}
+
 BlockMatrix::BlockMatrix(int node_count, const MatrixPattern& pattern)
     : diagonal_(node_count), grounding_(node_count), per_second_(node_count / kPatchSize, -1) {
-    using Entry = MatrixPattern::Entry;
-    Lists<int> rows;
-    rows.fill(node_count, [&](auto add) {
-        for (int i = 0; i < count_of(pattern.entries_); ++i) {
-            const Entry& entry = pattern.entries_[i];
-            if (entry.row == entry.column) continue;
-            add(entry.row, i);
-            add(entry.column, i);
-        }
-    });
-    const auto merged = parallel_collect_each<Entry>(node_count, [&](int row, std::vector<Entry>& found) {
-        const int first = count_of(found);
-        for (const int i : rows[row]) {
-            const Entry& entry = pattern.entries_[i];
-            const int column = entry.row + entry.column - row;
-            auto own = std::ranges::find(found.begin() + first, found.end(), column, &Entry::column);
-            if (own == found.end()) own = found.insert(own, {row, column, 0, 0, false});
-            own->stiffness += entry.stiffness;
-            own->viscosity += entry.viscosity;
-            own->full |= entry.full;
-        }
-        std::sort(found.begin() + first, found.end(),
-                  [](const Entry& a, const Entry& b) { return a.column < b.column; });
-    });
-
-    columns_.fill(node_count, [&](auto add) {
-        for (const Entry& entry : merged) {
-            if (entry.full) add(entry.row, entry.column);
-        }
-    });
-    scalars_.fill(node_count, [&](auto add) {
-        for (const Entry& entry : merged) {
-            if (!entry.full) add(entry.row, Scalar{entry.column, 0});
-        }
-    });
-    for (const Entry& entry : merged) {
-        (entry.full ? block_constants_ : scalar_constants_).push_back({entry.stiffness, entry.viscosity});
-        if (entry.full) mirror_.push_back(slot(entry.column, entry.row));
+    // On both sides of the diagonal. Each row gets its columns in rising order.
+    const auto fill = [&](auto& lists, bool full, auto item) {
+        lists.fill(node_count, [&](auto add) {
+            for (int row = 0; row < count_of(pattern.rows_); ++row) {
+                for (const MatrixPattern::Entry& entry : pattern.rows_[row]) {
+                    if (entry.full != full) continue;
+                    add(row, item(entry.column, entry));
+                    add(entry.column, item(row, entry));
+                }
+            }
+        });
+    };
+    const auto constant = [](int, const auto& entry) { return Constant{entry.stiffness, entry.viscosity}; };
+    fill(columns_, true, [](int column, const auto&) { return column; });
+    fill(scalars_, false, [](int column, const auto&) { return Scalar{column, 0}; });
+    fill(block_constants_, true, constant);
+    fill(scalar_constants_, false, constant);
+    mirror_.reserve(columns_.item_count());
+    for (int row = 0; row < node_count; ++row) {
+        for (const int column : columns_[row]) mirror_.push_back(slot(column, row));
     }
     blocks_.resize(mirror_.size());
 }
@@ -78,11 +78,10 @@ void BlockMatrix::clear(int patch, float per_second) {
     for (int row = patch * kPatchSize; row < (patch + 1) * kPatchSize; ++row) {
         grounding_[row] = {};
         for (int i = columns_.offset(row + 1); i-- > columns_.offset(row) && mirror_[i] > i;) {
-            blocks_[i] = Block::diagonal(value(block_constants_[i]));
+            blocks_[i] = Block::diagonal(value(block_constants_[row][i - columns_.offset(row)]));
         }
         if (!rescale) continue;
-        int i = scalars_.offset(row);
-        for (Scalar& scalar : scalars_[row]) scalar.value = value(scalar_constants_[i++]);
+        for (int i = 0; Scalar& scalar : scalars_[row]) scalar.value = value(scalar_constants_[row][i++]);
     }
 }
 

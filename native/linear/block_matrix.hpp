@@ -31,25 +31,23 @@ struct Block : std::array<Float4, 3> {
 class MatrixPattern {
 public:
     /// A block that is assembled anew for each iteration.
-    void couple(int a, int b) { entries_.push_back({a, b, 0, 0, true}); }
+    void couple(int a, int b) { add(a, {b, 0, 0, true}); }
     /// A constant multiple of the identity: `stiffness` + `viscosity` / (the step's effective length).
-    void add_constant(int a, int b, float stiffness, float viscosity) {
-        entries_.push_back({a, b, stiffness, viscosity, false});
-    }
+    void add_constant(int a, int b, float stiffness, float viscosity) { add(a, {b, stiffness, viscosity, false}); }
     /// Leaves the other empty.
-    void take(MatrixPattern& other) {
-        entries_.insert(entries_.end(), other.entries_.begin(), other.entries_.end());
-        other = {};
-    }
+    void take(MatrixPattern& other);
 
 private:
     friend class BlockMatrix;
     struct Entry {
-        int row, column;
+        int column;
         float stiffness, viscosity;
         bool full;
     };
-    std::vector<Entry> entries_;
+
+    void add(int row, Entry entry);
+
+    std::vector<std::vector<Entry>> rows_;  // Above the diagonal, by rising column
 };
 
 /// Elements add only the blocks above the diagonal. The rest follows from symmetry, and from the fact that moving a
@@ -114,7 +112,7 @@ private:
     Lists<int> columns_;
     std::vector<int> mirror_;  // For each block, the one across the diagonal
     Lists<Scalar> scalars_;
-    std::vector<Constant> block_constants_, scalar_constants_;
+    Lists<Constant> block_constants_, scalar_constants_;
     std::vector<float> per_second_;  // For each patch, the value that its scalars hold
 };
 

@@ -23,7 +23,7 @@ inline void subtract_scaled(Vec3<Pack>& target, Pack s, const Vec3<Pack>& v) {
 }  // namespace
 
 /// Entries beyond the diagonal or the cluster go to a spare place, which is quicker than to branch on each.
-void ClusterSolver::load_row(const System& system, int first, int i) {
+void ClusterSolver::load_row(const System& system, int first, int i, const std::array<Pack, kSize>& freedom, Mat3<Pack>* row) {
     std::array<std::array<Block, kSize + 1>, kLanes> blocks;
     std::array<Pack, kSize + 1> scalars{};
     for (int lane = 0; lane < kLanes; ++lane) {
@@ -40,27 +40,31 @@ void ClusterSolver::load_row(const System& system, int first, int i) {
             for (const auto& [column, other] : system.links.nodes(link)) sums[place(column)] += other * stiffness;
         }
     }
-    for (int lane = 0; lane < kLanes; ++lane) freedom_[i][lane] = system.freedom(first + lane * kSize + i);
     for (int j = 0; j <= i; ++j) {
         Mat3<Pack> entry;
         for (int c = 0; c < 3; ++c) {
             entry[c] = xyz(across_lanes([&](int lane) { return blocks[lane][i - j][c]; }));
             entry[c][c] += scalars[i - j];
         }
-        row(i)[j] = freedom_[i] * freedom_[j] * entry;
+        row[j] = freedom[i] * freedom[j] * entry;
     }
-    for (int axis = 0; axis < 3; ++axis) row(i)[i][axis][axis] += 1 - freedom_[i];
+    for (int axis = 0; axis < 3; ++axis) row[i][axis][axis] += 1 - freedom[i];
 }
 
 void ClusterSolver::factor(const System& system, int patch) {
     constexpr float kShift = 1.00001F;  // Keeps rounding from making a stiff sheet's cluster indefinite
+    constexpr float kMostUnits = 32000;
+    const int first = patch * kPatchSize;
+    std::array<Mat3<Pack>, with_diagonal(kSize)> exact;
+    std::array<Pack, kSize> freedom;
     for (int i = 0; i < kSize; ++i) {
-        load_row(system, patch * kPatchSize, i);
-        Mat3<Pack>* own = row(i);
+        Mat3<Pack>* own = &exact[with_diagonal(i)];
+        freedom[i] = across_lanes([&](int lane) { return system.places[first + lane * kSize + i]; })[3];
+        load_row(system, first, i, freedom, own);
         for (int axis = 0; axis < 3; ++axis) own[i][axis][axis] *= kShift;
         const Vec3<Pack> scale{own[i][0].x, own[i][1].y, own[i][2].z};
         for (int j = 0; j <= i; ++j) {
-            const Mat3<Pack>* other = row(j);
+            const Mat3<Pack>* other = &exact[with_diagonal(j)];
             Mat3<Pack> rest = own[j];
             for (int k = 0; k < j; ++k) {
                 for (int m = 0; m < 3; ++m) {
@@ -69,24 +73,35 @@ void ClusterSolver::factor(const System& system, int patch) {
             }
             own[j] = j < i ? rest * transposed(other[j]) : inverse_factor(rest, scale);
         }
+        units_[i] = sqrt(max(scale.x, max(scale.y, scale.z))) / kMostUnits;
+        const Pack per_unit = 1 / units_[i];
+        for (int j = 0; j < i; ++j) {
+#pragma GCC unroll 9
+            for (int k = 0; k < 9; ++k) lower_[without_diagonal(i) + j][k] = Shorts::of(per_unit * own[j][k / 3][k % 3]);
+        }
+        inverses_[i] = {own[i][0].x, own[i][0].y, own[i][0].z, own[i][1].y, own[i][1].z, own[i][2].z};
     }
 }
 
-void ClusterSolver::solve(const Float4* residual, Float4* result) const {
+[[gnu::flatten]] void ClusterSolver::solve(const Float4* residual, Float4* result) const {
+    const auto column = [&](int i, int j, int c) {
+        const Shorts* entries = &lower_[without_diagonal(i) + j][3 * c];
+        return Vec3<Pack>{entries[0].widened(), entries[1].widened(), entries[2].widened()};
+    };
     std::array<Vec3<Pack>, kSize> x;
     for (int i = 0; i < kSize; ++i) {
-        Vec3<Pack> rest = xyz(across_lanes([&](int lane) { return residual[lane * kSize + i]; }));
-        for (int j = 0; j < i; ++j) rest -= row(i)[j] * x[j];
-        x[i] = row(i)[i] * rest;
+        Vec3<Pack> known{};
+        for (int j = 0; j < i; ++j) known += x[j].x * column(i, j, 0) + x[j].y * column(i, j, 1) + x[j].z * column(i, j, 2);
+        const auto [p, q, r] = xyz(across_lanes([&](int lane) { return residual[lane * kSize + i]; })) - units_[i] * known;
+        const auto& [a, b, c, d, e, f] = inverses_[i];
+        x[i] = {a * p, b * p + d * q, c * p + e * q + f * r};
     }
     for (int i = kSize - 1; i >= 0; --i) {
-        const Vec3<Pack> value = transposed(row(i)[i]) * x[i];
-        for (int j = 0; j < i; ++j) {
-            const Mat3<Pack> block = transposed(row(i)[j]);
-            Vec3<Pack> rest = x[j];
-            for (int m = 0; m < 3; ++m) subtract_scaled(rest, value[m], block[m]);
-            x[j] = rest;
-        }
+        const auto& [a, b, c, d, e, f] = inverses_[i];
+        const Vec3<Pack> value{a * x[i].x + b * x[i].y + c * x[i].z, d * x[i].y + e * x[i].z, f * x[i].z};
+        const Vec3<Pack> scaled = units_[i] * value;
+        for (int j = 0; j < i; ++j)
+            x[j] -= {dot(column(i, j, 0), scaled), dot(column(i, j, 1), scaled), dot(column(i, j, 2), scaled)};
         const auto lanes = by_lane(value);
         for (int lane = 0; lane < kLanes; ++lane) result[lane * kSize + i] = lanes[lane];
     }

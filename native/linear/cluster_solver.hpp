@@ -15,13 +15,18 @@ public:
 private:
     static constexpr int kSize = kPatchSize / kLanes;
 
-    /// Row `i` of each cluster, in the patch that begins at the node `first`.
-    void load_row(const System& system, int first, int i);
-    Mat3<Pack>* row(int i) { return lower_.data() + i * (i + 1) / 2; }
-    [[nodiscard]] const Mat3<Pack>* row(int i) const { return lower_.data() + i * (i + 1) / 2; }
+    /// Rows of blocks, up to the diagonal or without it.
+    static constexpr int with_diagonal(int row) { return row * (row + 1) / 2; }
+    static constexpr int without_diagonal(int row) { return row * (row - 1) / 2; }
 
-    std::array<Mat3<Pack>, kSize*(kSize + 1) / 2> lower_;  // The diagonal holds the inverses of the factor's blocks
-    std::array<Pack, kSize> freedom_;
+    /// Row `i` of each cluster, in the patch that begins at the node `first`. It needs `freedom` up to that row.
+    static void load_row(const System& system, int first, int i, const std::array<Pack, kSize>& freedom, Mat3<Pack>* row);
+
+    // A solve takes as long as reading the factor does. No entry exceeds the root of its row's diagonal, so 16 bits in
+    // units of that are plenty.
+    std::array<std::array<Shorts, 9>, kSize*(kSize - 1) / 2> lower_;
+    std::array<Pack, kSize> units_;
+    std::array<std::array<Pack, 6>, kSize> inverses_;  // Of the factor's diagonal blocks, by columns, without zeros
 };
 
 }  // namespace supple

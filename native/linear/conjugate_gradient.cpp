@@ -26,8 +26,11 @@ void ConjugateGradient::prepare(System& system, bool keep_coarse) {
     const auto factor_clusters = [&](int patch) { clusters_[patch].factor(system, patch); };
     const auto index_links = [&] { system.links.index_by_node(system.matrix.node_count()); };
     if (keep_coarse && patches == count_of(clusters_) && coarse_.has_the_unknowns_of(system)) {
-        parallel_beside(index_links, patches, [&](int patch) { system.matrix.complete(patch); });
-        return parallel_for(patches, factor_clusters);
+        index_links();
+        return parallel_for(patches, [&](int patch) {
+            system.matrix.complete(patch);
+            factor_clusters(patch);
+        });
     }
     resize(system.matrix.node_count());
     parallel_beside(index_links, patches, [&](int patch) {

@@ -40,6 +40,14 @@ inline Floats sqrt(Floats a) { return Floats{std::sqrt(a[0]), std::sqrt(a[1]), s
 inline unsigned signs(Ints a) { return (a[0] & 1) | (a[1] & 2) | (a[2] & 4) | (a[3] & 8); }
 #endif
 
+inline Ints widened(auto shorts) {
+#if defined(__AVX2__)
+    return std::bit_cast<Ints>(_mm256_cvtepi16_epi32(std::bit_cast<__m128i>(shorts)));
+#else
+    return __builtin_convertvector(shorts, Ints);
+#endif
+}
+
 /// Applies an operation to each register of its operands.
 template <class Result, class... Operands>
 inline Result each(auto operation, const Operands&... operands) {
@@ -125,6 +133,20 @@ struct Pack {
     Pack& operator+=(Pack b) { return *this = *this + b; }
     Pack& operator-=(Pack b) { return *this = *this - b; }
     Pack& operator*=(Pack b) { return *this = *this * b; }
+};
+
+/// Eight whole numbers of 16 bits, for what is read often and need not be exact.
+struct Shorts {
+    using Part = std::int16_t __attribute__((vector_size(2 * native::kWidth)));
+    std::array<Part, native::kParts> part;
+
+    /// Rounds toward zero.
+    static Shorts of(Pack a) {
+        return native::each<Shorts>([](auto x) { return __builtin_convertvector(__builtin_convertvector(x, native::Ints), Part); }, a);
+    }
+    [[nodiscard]] Pack widened() const {
+        return native::each<Pack>([](auto x) { return __builtin_convertvector(native::widened(x), native::Floats); }, *this);
+    }
 };
 
 inline Pack select(Mask condition, Pack a, Pack b) {

@@ -177,11 +177,11 @@ void bind_reports(py::module_& module) {
 void bind_parts(py::class_<World>& binding) {
     binding
         .def(py::init([](const std::array<double, 3>& gravity, double frame_seconds, double steps_per_second,
-                         double air_density, int threads) {
+                         double air_density, int threads, double tolerance) {
                  const Environment environment{{gravity[0], gravity[1], gravity[2]}, air_density};
-                 return std::make_unique<World>(WorldSettings{environment, frame_seconds, steps_per_second, threads});
+                 return std::make_unique<World>(WorldSettings{environment, frame_seconds, steps_per_second, threads, tolerance});
              }),
-             py::kw_only(), "gravity"_a, "frame_seconds"_a, "steps_per_second"_a, "air_density"_a, "threads"_a)
+             py::kw_only(), "gravity"_a, "frame_seconds"_a, "steps_per_second"_a, "air_density"_a, "threads"_a, "tolerance"_a = 1)
         .def(
             "add_cloth",
             [](World& world, const Array<double>& points, const Array<int>& triangles, const Array<double>& axes,
