@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -42,6 +42,16 @@ def link_or_copy(source: Path, target: Path) -> None:
         shutil.copyfile(source, target)
 
 
+def link_tree(source: Path, target: Path) -> None:
+    shutil.copytree(source, target, dirs_exist_ok=True, copy_function=lambda a, b: link_or_copy(Path(a), Path(b)))
+
+
+def flush_to_disk(path: Path) -> None:
+    """Or a power cut could leave a rename done and the contents lost. Not every file system can."""
+    with suppress(PermissionError), path.open("r+b") as file:
+        os.fsync(file.fileno())
+
+
 @contextmanager
 def writing_to(folder: Path, cure: str) -> Iterator[None]:
     """Turn a refusal by the file system into advice."""
@@ -55,6 +65,7 @@ def write_document(path: Path, version: int, content: Mapping[str, Any]) -> None
     """Write versioned JSON, whole or not at all."""
     partial = path.with_name(path.name + ".partial")
     partial.write_text(json.dumps({"version": version, **content}, indent=1, allow_nan=False), encoding="utf-8")
+    flush_to_disk(partial)
     partial.replace(path)
 
 
@@ -68,5 +79,5 @@ def read_document(path: Path, version: int, parse: Callable[[dict[str, Any]], T]
         return parse(content)
     except OSError as error:
         raise SuppleError(f'Cannot read "{path}": {error.strerror}. {cure}') from error
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
         raise SuppleError(f'"{path}" is damaged ({error!r}). {cure}') from error

@@ -4,10 +4,10 @@ from contextlib import ExitStack
 
 import bpy
 
-from .api import handlers
+from .api import handlers, named_takes
 from .cli import main_in_blender
 from .scene import properties
-from .ui import garment_operators, operators, panels
+from .ui import cache_operators, garment_operators, operators, panels
 
 _undo = ExitStack()
 
@@ -15,7 +15,13 @@ _undo = ExitStack()
 def register() -> None:
     if properties.CLASSES[0].is_registered:
         return
-    for cls in (*properties.CLASSES, *operators.CLASSES, *garment_operators.CLASSES, *panels.CLASSES):
+    for cls in (
+        *properties.CLASSES,
+        *operators.CLASSES,
+        *cache_operators.CLASSES,
+        *garment_operators.CLASSES,
+        *panels.CLASSES,
+    ):
         bpy.utils.register_class(cls)
         _undo.callback(bpy.utils.unregister_class, cls)
     for owner, pointer in properties.POINTERS:
@@ -24,6 +30,8 @@ def register() -> None:
     for event, handler in handlers.HANDLERS:
         getattr(bpy.app.handlers, event).append(bpy.app.handlers.persistent(handler))
         _undo.callback(getattr(bpy.app.handlers, event).remove, handler)
+    properties.take_listeners.append(named_takes.play)
+    _undo.callback(properties.take_listeners.clear)
     _undo.callback(bpy.utils.unregister_cli_command, bpy.utils.register_cli_command("supple", main_in_blender))
     _undo.callback(handlers.stop_bakes)
 

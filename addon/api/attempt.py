@@ -1,16 +1,18 @@
 """One run of the worker into a take, from its lock to its promotion."""
 
 import shutil
-from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from ..errors import BakeFailedError, BakeStoppedError
+from ..errors import BakeFailedError, BakeStoppedError, SuppleError
 from ..files import writing_to
+from ..shot import limits
 from ..shot.description import Shot
-from ..takes import manifest
+from ..takes import checkpoints, manifest
 from ..takes.manifest import Report
 from ..takes.take import Take
+from ..worker import resources
 from ..worker.process import Progress, Worker
 
 Watcher = Callable[[Progress], bool]  # Told of progress several times a second; returns whether to go on
@@ -31,11 +33,28 @@ class Attempt:
             self.folder = take.begin()
             self._held = held.pop_all()
 
-    def writing(self) -> AbstractContextManager[None]:
-        return writing_to(self.take.folder.parent, self._cure)
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Once the worker runs, a refusal is a failure and no longer bad input, so that its frames are kept."""
+        try:
+            with writing_to(self.take.folder.parent, self._cure):
+                yield
+        except SuppleError as error:
+            if self.worker and isinstance(refusal := error.__cause__, OSError):
+                cause = f'The bake cannot write to "{self.folder}": {refusal.strerror}.'
+                raise BakeFailedError(f"{cause} Free some space and bake again, which goes on from here.") from refusal
+            raise
 
-    def start(self, shot_folder: Path, shot: Shot, threads: int, *, shot_is_growing: bool) -> None:
-        self.worker = Worker(shot_folder, self.folder, shot.frames, threads, shot_is_growing=shot_is_growing)
+    def start(self, shot_folder: Path, shot: Shot, threads: int, *, restart: bool) -> None:
+        """A shot in the attempt's own folder is still being sampled."""
+        limits.check_size(shot)
+        limits.check_memory(shot, resources.free_memory_bytes())
+        limits.check_disk(shot, shutil.disk_usage(self.folder).free, str(self.take.folder.parent))
+        earlier = (
+            [] if restart else [each for each in (*self.take.unfinished(), self.take.folder) if each != self.folder]
+        )
+        is_growing = shot_folder.parent == self.folder
+        self.worker = Worker(shot_folder, self.folder, shot.frames, threads, earlier, shot_is_growing=is_growing)
 
     @property
     def running(self) -> bool:
@@ -77,8 +96,9 @@ class Attempt:
                 self.worker.stop()
             interrupted = isinstance(error, BakeFailedError | BakeStoppedError | KeyboardInterrupt)
             kept = interrupted and self.progress().done > 0
-            if kept:
+            can_go_on = interrupted and bool(checkpoints.indices(self.folder))
+            if can_go_on:
                 self.take.discard_unfinished(keep=self.folder)
-            elif not isinstance(error, BakeFailedError):  # A failure's log and shot are its bug report.
+            elif not kept and not isinstance(error, BakeFailedError):  # A failure's log and shot are its bug report.
                 shutil.rmtree(self.folder, ignore_errors=True)
         return kept

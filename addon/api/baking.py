@@ -10,13 +10,12 @@ from bpy.types import Object, Scene
 from ..errors import BakeFailedError, BakeStoppedError
 from ..scene import cast, locations, playback
 from ..scene.sampler import Sampler
-from ..takes.manifest import Report
+from ..takes.manifest import SHOT, Report
 from ..takes.take import Take
 from ..worker.process import Progress
-from . import showing
+from . import showing, status
 from .attempt import Attempt, Watcher, unwatched
 
-SHOT_FOLDER = "shot"  # Inside the unfinished folder, so it goes when the bake succeeds
 _SLICE_SECONDS = 0.1
 
 running: dict[int, "Bake"] = {}  # By the scene's session_uid
@@ -26,14 +25,18 @@ def cure(scene: Scene) -> str:
     return f'Set Cache (cache_directory) of "{scene.name}" to a folder that you can write to.'
 
 
-def bake(scene: Scene, watch: Watcher = unwatched, only: Iterable[Object | str] | None = None) -> Report:
-    return Bake(scene, Sampler(scene, only=only)).wait(watch)
+def bake(
+    scene: Scene, watch: Watcher = unwatched, only: Iterable[Object | str] | None = None, *, restart: bool = False
+) -> Report:
+    return Bake(scene, Sampler(scene, only=only), restart=restart).wait(watch)
 
 
 class Bake:
     """Starts at once. It ends when `wait` or `poll` gives a report or raises, or on `stop`."""
 
-    def __init__(self, scene: Scene, sampler: Sampler | None = None, take: Take | None = None) -> None:
+    def __init__(
+        self, scene: Scene, sampler: Sampler | None = None, take: Take | None = None, *, restart: bool = False
+    ) -> None:
         self._sampler = sampler or Sampler(scene)
         self.shot = self._sampler.shot
         self._scene_uid, self._blend = scene.session_uid, locations.open_file()
@@ -47,9 +50,8 @@ class Bake:
 
         running[self._scene_uid] = self
         with self._ending_on_error(), self._attempt.writing():
-            (self.folder / SHOT_FOLDER).mkdir()
-            self._sampler.begin(self.folder / SHOT_FOLDER)
-            self._attempt.start(self.folder / SHOT_FOLDER, self.shot, self.shot.threads, shot_is_growing=True)
+            self._sampler.begin(self.folder / SHOT)
+            self._attempt.start(self.folder / SHOT, self.shot, self.shot.threads, restart=restart)
 
     @property
     def active(self) -> bool:
@@ -111,10 +113,11 @@ class Bake:
     def _finish(self) -> Report:
         scene, take = self.scene, self._attempt.take
         if locations.open_file() != self._blend:  # Saved under a new name meanwhile: the old file keeps its take.
-            take = locations.take_for(scene, locations.open_file())
+            take = Take(locations.take_for(scene, locations.open_file()).folder.with_name(take.folder.name))
         report = self._attempt.finish(take)
         showing.show(scene, self.shot, take.folder, self._objects())
         showing.forget_missing(scene)
+        status.note(scene, None)
         self._end(None)
         return report
 

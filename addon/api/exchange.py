@@ -4,13 +4,14 @@ import os
 import tempfile
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from bpy.types import Scene
 
 from ..errors import BakeStoppedError, SuppleError
 from ..files import writing_to
-from ..scene import cast
+from ..scene import cast, world
 from ..scene.sampler import Sampler
 from ..shot import description
 from ..shot.description import Shot
@@ -30,11 +31,10 @@ def export(scene: Scene, folder: Path, watch: Watcher = unwatched, only: Iterabl
         try:
             with tempfile.TemporaryDirectory(prefix="exporting-", dir=folder) as partial:
                 sampler.begin(Path(partial))
-                sampler.advance(_reporting(sampler, watch))
+                sampler.advance(reporting(sampler, watch))
                 (folder / description.DESCRIPTION).unlink(missing_ok=True)
-                for name in reversed(
-                    description.files(sampler.shot)
-                ):  # The description last, since it vouches for the others
+                for name in reversed(description.files(sampler.shot)):  # The description last: it vouches for all.
+                    (folder / name).parent.mkdir(parents=True, exist_ok=True)
                     (Path(partial) / name).replace(folder / name)
         finally:
             if not existed:
@@ -43,7 +43,7 @@ def export(scene: Scene, folder: Path, watch: Watcher = unwatched, only: Iterabl
     return sampler.shot
 
 
-def _reporting(sampler: Sampler, watch: Watcher) -> Callable[[], bool]:
+def reporting(sampler: Sampler, watch: Watcher) -> Callable[[], bool]:
     def keep_going() -> bool:
         if not watch(Progress(sampler.shot.frames - sampler.frames_left, sampler.shot.frames, None)):
             raise BakeStoppedError
@@ -91,5 +91,7 @@ def attach(scene: Scene, folder: Path, solved: Manifest, take: Take) -> None:
     """Make the solved shot the scene's take. `folder` can be deleted afterwards."""
     with writing_to(take.folder, baking.cure(scene)), take.locked():
         take.adopt(solving.take_in(folder).folder)
+        if (name := world.take_name(scene)) != solved.shot.take:
+            manifest.write(take.folder, replace(solved, shot=replace(solved.shot, take=name)))
     showing.show(scene, solved.shot, take.folder)
     showing.forget_missing(scene)

@@ -5,8 +5,9 @@ of each take, so that baking or clearing either file never changes the other.
 """
 
 import os
-import shutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,11 +15,11 @@ import bpy
 from bpy.types import Object, Scene
 
 from ..errors import SuppleError
-from ..files import link_or_copy
+from ..files import link_tree
 from ..scene import locations, playback, properties, stack
 from ..scene.playback import Playback
 from ..takes.take import Take
-from . import baking, showing
+from . import baking, showing, status
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,17 @@ class _Change:
 
 
 _changes: dict[Object, _Change] = {}  # Made for the save that is under way
+_shared: set[Path] = set()
+
+
+@contextmanager
+def sharing_takes(copy: Path) -> Iterator[None]:
+    """Meanwhile a copy that is saved there plays this file's takes, and gets none of its own."""
+    _shared.add(copy)
+    try:
+        yield
+    finally:
+        _shared.discard(copy)
 
 
 def _before_save(filepath: str) -> None:
@@ -59,12 +71,14 @@ def _is_growing(folder: Path) -> bool:
 def _folder_to_save(scene: Scene, played: Path, old: Path | None, new: Path) -> Path:
     take = Take.of(played)
     folder = take.folder if take.finished or _is_growing(played) else played
-    if new == old or not locations.belongs_to(old, take):
+    if new == old or new in _shared or not locations.belongs_to(old, take):
         return folder
     try:
         target = locations.file_folder(scene, new) / take.folder.parent.name / folder.name
         if folder.is_dir() and target != folder:
             _copy(folder, target)
+            for other in (each for each in Take.all_in(folder.parent) if each != take):
+                _copy(other.folder, target.with_name(other.folder.name))
     except (OSError, SuppleError) as error:  # Nothing may keep the artist from saving.
         print(f'Supple: "{new}" still plays "{folder}", which could not be copied: {error}', file=sys.stderr)
         return folder
@@ -77,7 +91,7 @@ def _copy(folder: Path, target: Path) -> None:
         if target == take.folder:
             take.adopt(folder)
         elif not target.exists():
-            shutil.copytree(folder, target, copy_function=lambda a, b: link_or_copy(Path(a), Path(b)))
+            link_tree(folder, target)
 
 
 def _after_save(filepath: str) -> None:
@@ -122,6 +136,8 @@ HANDLERS = (
     ("save_post", _after_save),
     ("save_post_fail", _after_save),
     ("load_pre", stop_bakes),
+    ("load_post", status.forget_all),
+    ("depsgraph_update_post", status.note_edits),
     ("undo_post", _after_undo),
     ("redo_post", _after_undo),
 )

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 from bpy.types import Object, Scene
 
 from ..errors import SuppleError
@@ -13,15 +12,16 @@ from ..scene import locations, playback, stack
 from ..scene.playback import Playback
 from ..shot.description import Shot
 from ..takes import manifest
+from ..takes.check import Timing
 from ..takes.manifest import cache_name
 from ..takes.take import Take
 
 
 def _playback(filepath: str, shot: Shot) -> Playback:
-    """A frozen part keeps its own first frame. The stretch is rounded as the modifier will store it."""
-    kept = (part.frozen_from for part in shot.parts if part.frozen and filepath.endswith(cache_name(part.name)))
-    first = next(kept, None)
-    return Playback(filepath, shot.first_frame if first is None else first, float(np.float32(shot.time_stretch)))
+    """A frozen part keeps its own timing."""
+    own = (part for part in shot.parts if filepath.endswith(cache_name(part.name)))
+    kept = (Timing(part.frozen_from, part.frozen_subframes) for part in own if part.frozen_from is not None)
+    return Playback.of(filepath, next(kept, Timing(shot.first_frame, shot.subframes)), shot.time_stretch)
 
 
 def _files(scene: Scene, shot: Shot, folder: Path, objects: Mapping[str, Object] | None = None) -> dict[Object, Path]:

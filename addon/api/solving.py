@@ -12,11 +12,11 @@ def take_in(folder: Path) -> Take:
     return Take(folder / "take")
 
 
-def solve(folder: Path, threads: int | None = None, watch: Watcher = unwatched) -> Report:
+def solve(folder: Path, threads: int | None = None, watch: Watcher = unwatched, *, restart: bool = False) -> Report:
     shot = description.read(folder)
     attempt = Attempt(take_in(folder), "Copy the shot to a folder that you can write to.")
     try:
-        attempt.start(folder, shot, shot.threads if threads is None else threads, shot_is_growing=False)
+        attempt.start(folder, shot, shot.threads if threads is None else threads, restart=restart)
         attempt.wait(watch)
         report = attempt.finish(attempt.take)
     except BaseException as error:

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import bpy
 from bpy.types import Scene
 
 from ..errors import SuppleError
@@ -11,7 +10,7 @@ from ..scene import locations, playback
 from ..shot import description
 from ..takes import manifest
 from ..takes.take import Take
-from . import baking, showing
+from . import baking, showing, status
 
 _CURE = "Check the folder's permissions, and close whatever holds its files."
 
@@ -23,19 +22,13 @@ def own_take(scene: Scene) -> Take:
 def clear(scene: Scene) -> None:
     if bake := baking.running.get(scene.session_uid):
         bake.stop()
-    others = [other for other in bpy.data.scenes if other != scene]
-    # The scene may have had another name or cache directory when it was baked.
-    earlier = {
-        take
-        for take in playback.takes_played(scene.objects) - locations.takes_played_elsewhere(scene)
-        if locations.belongs_to(locations.open_file(), take)
-        and not any(locations.is_named_after(other, take) for other in others)
-    }
-    for take in {own_take(scene), *earlier}:
+    own = own_take(scene)
+    for take in {own, *(each for each in locations.own_takes_played(scene) if each.folder.name == own.folder.name)}:
         with writing_to(take.folder, _CURE):
             take.delete()
     for obj, _ in playback.cache_files(scene.objects):
         playback.play(obj, None)
+    status.note(scene, None)
 
 
 def unfinished_folder(scene: Scene) -> Path | None:
@@ -48,7 +41,7 @@ def play_unfinished(scene: Scene) -> None:
     folder = unfinished_folder(scene)
     if folder is None:
         raise SuppleError(f'"{scene.name}" has no unfinished bake. Bake it again.')
-    showing.show(scene, description.read(folder / baking.SHOT_FOLDER), folder)
+    showing.show(scene, description.read(folder / manifest.SHOT), folder)
 
 
 def discard_unfinished(scene: Scene) -> None:

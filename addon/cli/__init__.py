@@ -26,11 +26,10 @@ def _run(argv: Sequence[str], *, in_blender: bool) -> int:
         return int(usage.code or 0)
     console = Console()
     try:
-        commands.run(options, console)
+        return commands.run(options, console)
     except (BakeStoppedError, KeyboardInterrupt):
         console.say("Stopped. Finished frames are kept, and the last finished bake is untouched.")
         return 128 + (console.signal_number or signal.SIGINT)
     except SuppleError as error:
         console.say(f"Error: {error}")
         return 1 if isinstance(error, BakeFailedError) else 2
-    return 0

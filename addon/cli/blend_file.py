@@ -3,13 +3,13 @@
 import os
 import tempfile
 from argparse import Namespace
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
 
 import bpy
 from bpy.types import Scene
 
-from ..api import showing
+from ..api import handlers, showing
 from ..errors import BakeFailedError, SuppleError
 from ..files import writing_to
 from ..scene import locations
@@ -24,6 +24,7 @@ class BlendFile:
         self._path = _open(options.blend, options.trust_scripts)
         self._series = tuple(bpy.data.version[:2])
         self._save_as: Path | None = options.save_as
+        self._shares_take: bool = options.share_take
         self.scene = _choose_scene(options.scene, self._path)
         self._overrides = ExitStack()
         self._needs_saving = overrides.apply(self.scene, options, self._overrides) or bool(self._save_as)
@@ -31,7 +32,7 @@ class BlendFile:
     def plan_to_play(self, shot: Shot) -> Take:
         """The take to fill. Refuses now, not after a long bake, a file that could not be made to play it."""
         target = self._save_as or self._path
-        take = locations.take_for(self.scene, target)
+        take = locations.take_for(self.scene, self._path if self._shares_take else target)
         self._needs_saving |= not showing.shows(self.scene, shot, take.folder)
         if not self._needs_saving:
             return take
@@ -56,7 +57,8 @@ class BlendFile:
             self._overrides.close()
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
-            bpy.ops.wm.save_as_mainfile(filepath=str(target))
+            with handlers.sharing_takes(target) if self._shares_take else nullcontext():
+                bpy.ops.wm.save_as_mainfile(filepath=str(target))
         except (OSError, RuntimeError) as error:
             cause = f'The take is complete, but "{target}" could not be saved: {str(error).strip()}.'
             raise BakeFailedError(f"{cause} Pass --save-as with another path.") from error

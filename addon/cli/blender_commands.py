@@ -1,10 +1,12 @@
 """The commands that need Blender."""
 
 from argparse import Namespace
+from collections.abc import Callable
 
-from ..api import baking, exchange
+from ..api import baking, converting, exchange, verifying
 from ..demo import production
 from ..scene.sampler import Sampler
+from . import submitting
 from .blend_file import BlendFile
 from .console import Console
 
@@ -15,7 +17,7 @@ def _bake(options: Namespace, console: Console) -> None:
         sampler = Sampler(file.scene, only=options.only)
         take = file.plan_to_play(sampler.shot)
         console.warn(sampler.shot.warnings)
-        report = baking.Bake(file.scene, sampler, take).wait(watch)
+        report = baking.Bake(file.scene, sampler, take, restart=options.restart).wait(watch)
         file.save(console)
         console.report(report, as_json=options.json)
 
@@ -39,6 +41,18 @@ def _attach(options: Namespace, console: Console) -> None:
     console.say(f"Attached {solved.report.frames} frames.")
 
 
+def _verify(options: Namespace, console: Console) -> int:
+    file = BlendFile(options)
+    with console.watching() as watch:
+        problems = verifying.verify(file.scene, watch, quick=options.quick)
+    return console.judge(problems, quick=options.quick, as_json=options.json)
+
+
+def _convert(options: Namespace, console: Console) -> None:
+    converting.convert(BlendFile(options).scene, options.file)
+    console.say(f'Wrote "{options.file}".')
+
+
 def _demo(options: Namespace, console: Console) -> None:
     scene = production.prepare(options.out)
     with console.watching() as watch:
@@ -48,4 +62,12 @@ def _demo(options: Namespace, console: Console) -> None:
     console.say(f'Wrote "{options.out / production.BLEND}" and "{options.out / production.PICTURE}".')
 
 
-COMMANDS = {"bake": _bake, "export": _export, "attach": _attach, "demo": _demo}
+COMMANDS: dict[str, Callable[[Namespace, Console], int | None]] = {
+    "bake": _bake,
+    "verify": _verify,
+    "export": _export,
+    "attach": _attach,
+    "convert": _convert,
+    "submit": submitting.submit,
+    "demo": _demo,
+}

@@ -1,18 +1,22 @@
-"""Chooses the command. Only `solve` runs without Blender, so the others are imported late."""
+"""Chooses the command. Most need Blender, so they are imported late. Each returns its exit status."""
 
 from argparse import Namespace
 
 from .. import register
 from ..api import solving
 from ..errors import SuppleError
+from ..farm import summary
 from .console import Console
 
 
-def run(options: Namespace, console: Console) -> None:
+def run(options: Namespace, console: Console) -> int:
     if options.command == "solve":
         with console.watching() as watch:
-            console.report(solving.solve(options.folder, options.threads, watch), as_json=options.json)
-        return
+            report = solving.solve(options.folder, options.threads, watch, restart=options.restart)
+            console.report(report, as_json=options.json)
+        return 0
+    if options.command == "summary":
+        return console.summarise(summary.write(options.folder))
     try:
         import bpy  # noqa: F401
     except ImportError as error:
@@ -21,4 +25,4 @@ def run(options: Namespace, console: Console) -> None:
     from . import blender_commands
 
     register()
-    blender_commands.COMMANDS[options.command](options, console)
+    return blender_commands.COMMANDS[options.command](options, console) or 0

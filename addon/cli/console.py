@@ -9,11 +9,13 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict
 
 from ..api.attempt import Watcher
+from ..farm.summary import Summary
+from ..takes.check import Problem
 from ..takes.manifest import Report
 from ..worker.process import Progress
 
@@ -49,9 +51,23 @@ class Console:
 
     def report(self, report: Report, *, as_json: bool) -> None:
         self.warn(report.warnings)
-        self.say(f"Baked {report.frames} frames in {report.solve_seconds:.1f} s.")
+        kept = report.frames - report.frames_solved
+        self.say(
+            f"Baked {report.frames} frames in {report.solve_seconds:.1f} s." + f" {kept} were cached." * bool(kept)
+        )
         if as_json:
             _print_last(json.dumps(asdict(report)))
+
+    def judge(self, problems: Sequence[Problem], *, quick: bool, as_json: bool) -> int:
+        for line in problems or ["Every cache is whole" + " and fresh" * (not quick) + "."]:
+            self.say(line)
+        if as_json:
+            _print_last(json.dumps({"problems": [{**vars(problem), "message": problem} for problem in problems]}))
+        return int(bool(problems))
+
+    def summarise(self, summary: Summary) -> int:
+        _print_last(summary.text)
+        return int(not summary.all_finished)
 
     @contextmanager
     def watching(self) -> Iterator[Watcher]:

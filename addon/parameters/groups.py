@@ -5,6 +5,7 @@ from .materials import CLOTH, FABRIC, FLESH, MATERIALS
 
 STEPS_PER_SECOND = {"DRAFT": 72, "NORMAL": 120, "FINE": 240}
 TOLERANCES = {"DRAFT": 2.0, "NORMAL": 1.0, "FINE": 1.0}
+FIRST_TAKE = "main"
 THICKNESS_PER_EDGE = 0.4  # A thicker surface would rest against its own neighbouring vertices.
 CACHED_KINDS = (*MATERIALS, "FOLLOWER")  # They play a bake.
 _LAST_FRAME = 1_048_574  # Blender's own limit
@@ -231,15 +232,37 @@ SCENE = Group(
             "//supple_cache",
             is_folder=True,
         ),
+        Text(
+            "take",
+            "Take",
+            "The name of the bake that is played and that Bake replaces. Type a new name to keep this bake beside "
+            "the next",
+            FIRST_TAKE,
+        ),
         Choice(
             "quality",
             "Quality",
-            "More steps keep more of the quick motion, and take longer",
+            "More steps keep more of the quick motion, and take longer. No quality lets surfaces cross",
             "NORMAL",
             items=tuple(
-                Item(number, name, name.title(), f"{STEPS_PER_SECOND[name]} steps a second")
+                Item(
+                    number,
+                    name,
+                    name.title(),
+                    f"{STEPS_PER_SECOND[name]} steps a second" + ", solved loosely" * (TOLERANCES[name] > 1),
+                )
                 for number, name in ((0, "DRAFT"), (1, "NORMAL"), (2, "FINE"))
             ),
+        ),
+        Count(
+            "subframes",
+            "Subframes",
+            "Positions that are cached between each two frames, so that motion blur follows fast curves. Each adds "
+            "as much to the cache as the frames do",
+            0,
+            at_least=0,
+            at_most=15,
+            soft=(0, 7),
         ),
         Switch("use_frame_range", "Own Frame Range", "Bake these frames in place of the scene's range", False),
         _frame("frame_start", "Start", "With Own Frame Range, the first frame. It may be negative", 1),

@@ -1,6 +1,6 @@
 """Which objects take part in a bake."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,6 +10,7 @@ from bpy.types import Object, Scene
 from ..errors import SuppleError
 from ..parameters.groups import CACHED_KINDS
 from ..parameters.materials import MATERIALS
+from ..takes import check
 from . import stack
 from .rigs import Root, RootFinder
 
@@ -60,16 +61,20 @@ def find_scene(uid: int) -> Scene:
     raise SuppleError("The scene was deleted while it was baking. Undo that, and bake again.")
 
 
-def gather(scene: Scene, only: Iterable[Object | str] | None = None) -> tuple[list[Member], list[str]]:
+def gather(
+    scene: Scene, only: Iterable[Object | str] | None = None, without: Collection[Object] = ()
+) -> tuple[list[Member], list[str]]:
     """The members, in an order that does not depend on the outliner, and warnings about those left out.
 
     With `only`, all other cloth and flesh is frozen.
     """
+    if cause := next(check.missing_links(), None):
+        raise SuppleError(cause)
     members, warnings, roots = [], [], RootFinder()
     chosen = None if only is None else _chosen(scene, only)
     for obj, instancers in _walk(_objects(scene), ()):
         settings, kind = obj.supple, obj.supple.kind
-        if kind == "NONE" or settings.state == "OFF" or _follows_what_is_off(obj):
+        if not takes_part(obj) or obj in without:
             continue
         name = " > ".join(each.name_full for each in (*instancers, obj))
         if kind in CACHED_KINDS and instancers:
@@ -115,9 +120,15 @@ def _chosen(scene: Scene, only: Iterable[Object | str]) -> set[Object]:
     return chosen
 
 
-def _follows_what_is_off(obj: Object) -> bool:
+def takes_part(obj: Object) -> bool:
     settings = obj.supple
-    return bool(settings.kind == "FOLLOWER" and settings.follow and settings.follow.supple.state == "OFF")
+    follows_what_is_off = settings.kind == "FOLLOWER" and settings.follow and settings.follow.supple.state == "OFF"
+    return bool(settings.kind != "NONE" and settings.state != "OFF" and not follows_what_is_off)
+
+
+def cached_objects(scene: Scene) -> list[Object]:
+    """Those that should play a bake."""
+    return [obj for obj in scene.objects if obj.supple.kind in CACHED_KINDS and takes_part(obj)]
 
 
 def linked(members: Sequence[Member], owner: Member, target: Object, label: str) -> Member:

@@ -1,4 +1,4 @@
-"""Where a scene's take lives: <cache directory>/<.blend file>/<scene>/main.
+"""Where a scene's take lives: <cache directory>/<.blend file>/<scene>/<take>.
 
 The place follows from the file's and the scene's names and is stored nowhere, so a copy of either gets its own.
 """
@@ -13,10 +13,10 @@ from bpy.types import Object, Scene
 
 from ..errors import SuppleError
 from ..files import safe_name
+from ..parameters.groups import FIRST_TAKE
 from ..takes.take import Take
-from . import playback
+from . import playback, world
 
-_TAKE = "main"
 _UNSAVED = f"unsaved-{secrets.token_hex(4)}"  # Two Blenders may share an absolute cache directory.
 
 
@@ -66,10 +66,32 @@ def takes_played_elsewhere(scene: Scene) -> set[Take]:
     return playback.takes_played(obj for other in bpy.data.scenes for obj in other.objects if obj not in here)
 
 
+def take_folder_name(scene: Scene) -> str:
+    name = world.take_name(scene)
+    return name if name == FIRST_TAKE else safe_name(name)
+
+
+def own_takes_played(scene: Scene) -> set[Take]:
+    """The scene may have had another name or cache directory when it was baked."""
+    others = [other for other in bpy.data.scenes if other != scene]
+    return {
+        take
+        for take in playback.takes_played(scene.objects) - takes_played_elsewhere(scene)
+        if belongs_to(open_file(), take) and not any(is_named_after(other, take) for other in others)
+    }
+
+
+def finished_takes(scene: Scene) -> list[Take]:
+    """All of the scene's, the oldest first."""
+    homes = set(file_folder(scene, open_file()).glob(safe_name(scene.name_full) + "*"))
+    homes |= {take.folder.parent for take in own_takes_played(scene)}
+    return sorted((take for home in homes for take in Take.all_in(home)), key=lambda take: take.finished_at)
+
+
 def take_for(scene: Scene, blend: Path | None) -> Take:
     """The take that a bake of this scene in that file replaces."""
-    folder, taken = file_folder(scene, blend), takes_played_elsewhere(scene)
-    takes = (Take(folder / (safe_name(scene.name_full) + (f"-{n}" if n > 1 else "")) / _TAKE) for n in count(1))
+    folder, taken, name = file_folder(scene, blend), takes_played_elsewhere(scene), take_folder_name(scene)
+    takes = (Take(folder / (safe_name(scene.name_full) + (f"-{n}" if n > 1 else "")) / name) for n in count(1))
     return next(take for take in takes if take not in taken)
 
 

@@ -6,24 +6,43 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import bpy
+import numpy as np
 from bpy.types import Object
 
+from ..takes import cache
+from ..takes.check import Timing
 from ..takes.take import Take
 from . import stack
 
 
 @dataclass(frozen=True)
 class Playback:
-    filepath: str  # As the modifier stores it
-    first_frame: float
-    time_stretch: float
+    """As the modifier stores it."""
+
+    filepath: str
+    frame_start: float
+    frame_scale: float
+
+    @classmethod
+    def of(cls, filepath: str, timing: Timing, time_stretch: float) -> "Playback":
+        return cls(filepath, timing.start, float(np.float32(timing.rate * time_stretch)))
 
 
 def current(obj: Object) -> Playback | None:
-    cache = stack.cache_modifier(obj)
-    if cache is None or not stack.has_file(cache):
+    modifier = stack.cache_modifier(obj)
+    if modifier is None or not stack.has_file(modifier):
         return None
-    return Playback(cache.filepath, cache.frame_start, cache.frame_scale)
+    return Playback(modifier.filepath, modifier.frame_start, modifier.frame_scale)
+
+
+def frames(obj: Object) -> range:
+    """The scene's frames that it has a whole cache for."""
+    played, path = current(obj), cache_file(obj)
+    if played is None or path is None:
+        return range(0)
+    reader = cache.Reader(path)
+    first = reader.timing.as_played(played.frame_start).first_frame
+    return range(first, first + reader.frames)
 
 
 def play(obj: Object, playback: Playback | None) -> None:
@@ -35,9 +54,9 @@ def play(obj: Object, playback: Playback | None) -> None:
 
 def point(obj: Object, playback: Playback) -> None:
     """The same, without adding, moving or enabling a modifier."""
-    if obj.is_editable and (cache := stack.cache_modifier(obj)):
+    if obj.is_editable and (modifier := stack.cache_modifier(obj)):
         stack.set_file(obj, playback.filepath)
-        cache.frame_start, cache.frame_scale = playback.first_frame, playback.time_stretch
+        modifier.frame_start, modifier.frame_scale = playback.frame_start, playback.frame_scale
 
 
 def cache_file(obj: Object) -> Path | None:

@@ -1,12 +1,13 @@
 """Blender properties, generated from the parameter declarations."""
 
 from collections.abc import Callable
+from itertools import count
 from typing import Any
 
 import bpy
 import numpy as np
 from bpy import props
-from bpy.types import ID, Context, PropertyGroup
+from bpy.types import ID, Context, PropertyGroup, Scene
 
 from ..parameters import groups
 from ..parameters.declaration import Choice, Count, Group, Link, Number, Parameter, Switch, Text, Value, Values
@@ -19,6 +20,7 @@ _CASES: dict[str, Callable[[PropertyGroup], object]] = {
     "region": lambda flesh: flesh.region_group,
     "rigged": lambda flesh: flesh.follow_rig,
 }
+take_listeners: list[Callable[[Scene], None]] = []  # Told when a scene's Take is set
 
 
 def shown_name(parameter: Parameter) -> str:
@@ -54,7 +56,8 @@ def _define(parameter: Parameter) -> dict[str, Any]:
     keyable = isinstance(parameter, Number) and parameter.keyable
     common: dict[str, Any] = {"options": {"ANIMATABLE"} if keyable else set(), **_OVERRIDABLE}
     common |= {"name": parameter.label, "description": parameter.tooltip, "default": parameter.default}
-    common["update"] = _changed_the_stack if parameter.name in CHANGE_THE_STACK else _changed
+    updates = {"take": _changed_the_take, **dict.fromkeys(CHANGE_THE_STACK, _changed_the_stack)}
+    common["update"] = updates.get(parameter.name, _changed)
     match parameter:
         case Count():
             low, high = map(int, parameter.soft)
@@ -142,6 +145,20 @@ def _changed(settings: PropertyGroup, _context: Context) -> None:
 def _changed_the_stack(settings: PropertyGroup, _context: Context) -> None:
     keep_overrides(settings.id_data)
     stack.arrange(settings.id_data)
+
+
+def _changed_the_take(settings: PropertyGroup, _context: Context) -> None:
+    keep_overrides(settings.id_data)
+    for listener in take_listeners:
+        listener(settings.id_data)
+
+
+def add_entry(entries: Any, title: str) -> PropertyGroup:
+    """A library override finds a list's entries again by their names."""
+    name = next(name for number in count(1) if (name := f"{title} {number}") not in entries)
+    entry = entries.add()
+    entry.name = name
+    return entry
 
 
 def _property_group(group: Group, **extra: Any) -> type[PropertyGroup]:

@@ -1,6 +1,7 @@
 """Turns a scene into a shot on disk, a few frames at a time."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,11 +12,10 @@ from ..errors import SuppleError
 from ..files import link_or_copy
 from ..geometry import arcs
 from ..geometry.arrays import Floats, Indices, thinned, transformed
-from ..parameters import groups
-from ..shot import description, layouts
-from ..shot.description import Shot
+from ..shot import description, layouts, limits
+from ..shot.description import LOOKAHEAD, Shot
 from ..shot.poses import Pose, PoseWriter
-from . import cast, drivers, flesh, frozen, opening, poses, properties, world
+from . import cast, drivers, flesh, frozen, opening, poses, settings, world
 from .draft import Draft
 from .stage import Stage, staged
 
@@ -25,15 +25,21 @@ _WATCHED_TRIANGLES = 2000  # Of each part, by which its speed and its turning ar
 class Sampler:
     """Making one checks the scene and reads its first frame. It writes nothing until `begin`."""
 
-    def __init__(self, scene: Scene, frames: range | None = None, only: Iterable[Object | str] | None = None) -> None:
-        settings = properties.read(groups.SCENE, scene.supple, scene.name)
+    def __init__(
+        self,
+        scene: Scene,
+        frames: range | None = None,
+        only: Iterable[Object | str] | None = None,
+        without: Collection[Object] = (),
+    ) -> None:
+        values = world.shot_settings(scene)
         frames = world.frames(scene) if frames is None else frames
         if not frames:
             raise SuppleError(f'"{scene.name}" has a bake range that ends before it starts. Raise End, or lower Start.')
-        preroll = int(settings["preroll"])
-        self._scene_uid, self._frames = scene.session_uid, range(frames.start - preroll, frames.stop)
-        self._ease_frames = 2 * preroll // 3 if settings["preroll_from_rest"] else 0
-        self.members, warnings = cast.gather(scene, only)
+        limits.check_frames(len(frames), f'"{scene.name}"')
+        self._scene_uid = scene.session_uid
+        self._ease_frames = 2 * values["preroll"] // 3 if scene.supple.preroll_from_rest else 0
+        self.members, warnings = cast.gather(scene, only, without)
         with staged(scene, self.members, for_opening=True) as stage:
             stage.run_up_to(frames[0])
             stage.go_to(frames[0])
@@ -54,23 +60,21 @@ class Sampler:
         self.shot = Shot(
             first_frame=frames[0],
             frames=len(frames),
-            preroll=preroll,
-            frame_seconds=world.frame_seconds(scene),
-            time_stretch=world.time_stretch(scene),
-            steps_per_second=groups.STEPS_PER_SECOND[str(settings["quality"])],
-            tolerance=groups.TOLERANCES[str(settings["quality"])],
             gravity=gravity,
-            air_density=float(settings["air_density"]),
-            teleport_speed=float(settings["teleport_speed"]),
-            threads=int(settings["threads"]),
             parts=tuple(draft.part for draft in drafts),
             frozen_files=tuple(self._frozen_files),
             warnings=(*warnings, *(each for draft in drafts for each in draft.warnings), *world.warnings(scene)),
+            settings=settings.record(scene),
+            **values,
         )
+        limits.check_size(self.shot)
+        self._frames = self.shot.sampled_frames
 
-    def begin(self, folder: Path) -> None:
-        """Write the shot with its first poses."""
-        for name, path in self._frozen_files.items():
+    def begin(self, folder: Path, *, to_compare: bool = False) -> None:
+        """Write the shot with its first poses. One that is only `to_compare` needs no more than its whole frames."""
+        self._to_compare = to_compare
+        for name, path in () if to_compare else self._frozen_files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
             link_or_copy(path, folder / name)
         layouts.write(folder, self._layouts)
         description.write(folder, self.shot)
@@ -79,7 +83,7 @@ class Sampler:
 
     @property
     def frames_left(self) -> int:
-        return min(len(self._frames), self.shot.frames)
+        return min(max(len(self._frames) - LOOKAHEAD, 0), self.shot.frames)
 
     def advance(self, keep_going: Callable[[], bool]) -> None:
         """Append at least one frame, and more while `keep_going`. The scene is then as it was."""
@@ -93,14 +97,36 @@ class Sampler:
                 stage.go_to(first)
                 self._append_preroll(stage, keep_going)
             for frame in self._frames:
-                stage.go_to(frame)
-                whole = self._read(stage)
-                # A curve leaves its first key flat, which would halt a character that is to enter at speed.
-                if not (self.shot.preroll and frame == first + 1):
-                    self._append_between(stage, frame, whole)
-                self._append(whole)
+                self._append_frame(stage, frame)
                 if not keep_going() and can_pause:
                     break
+
+    def _append_frame(self, stage: Stage, frame: int) -> None:
+        stage.go_to(frame)
+        try:
+            whole = self._read(stage)
+        except SuppleError:
+            if frame in self.shot.frame_range:
+                raise
+            whole = list(self._last)  # What happens after the range need not be sound.
+        if not self._to_compare:
+            # A curve leaves its first key flat, which would halt a character that is to enter at speed.
+            if not (self.shot.preroll and frame == self.shot.first_frame + 1):
+                self._append_between(stage, frame, whole)
+            for member in (each for each in self.members if self.shot.subframes and each.cached and not each.frozen):
+                whole[member.index] = self._with_subframes(stage, frame, member, whole[member.index])
+        self._append(whole)
+
+    def _with_subframes(self, stage: Stage, frame: int, member: cast.Member, pose: Pose) -> Pose:
+        """A cache is in its object's space, which Blender moves along the object's own curves."""
+        before, shares = self._last[member.index].matrix, np.linspace(0, 1, self.shot.subframes + 2)[1:-1]
+        matrices = before + shares[:, None, None] * (pose.matrix - before)
+        if stage.can_go_back and not np.array_equal(before, pose.matrix):
+            for at, share in enumerate(shares):
+                stage.go_to(frame - 1, share)
+                with suppress(SuppleError):  # Only whole frames need to be sound.
+                    matrices[at] = poses.read_matrix(stage, member, first=False)
+        return replace(pose, subframe_matrices=matrices)
 
     def _append(self, whole: list[Pose]) -> None:
         self._writer.append(whole)

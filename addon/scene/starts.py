@@ -13,7 +13,7 @@ from bpy.types import Object, Scene
 from ..errors import SuppleError
 from ..geometry.arrays import Floats, inverse, transformed
 from ..shot.poses import Pose
-from ..takes import pc2
+from ..takes import cache
 from . import cast, meshes, playback, poses
 from .cast import Member
 from .stage import staged
@@ -34,9 +34,9 @@ def save(scene: Scene, frame: int) -> list[str]:
         stage.go_to(frame)
         for member in members:
             obj = stage.objects[member.uid]
-            played, path = playback.current(obj), playback.cache_file(obj)
-            if played and path and 0 <= (index := frame - round(played.first_frame)) < pc2.playable_frames(path):
-                pose = poses.without_mesh(stage, member, pc2.Reader(path).frame(index), first=False)
+            frames, path = playback.frames(obj), playback.cache_file(obj)
+            if path and frame in frames:
+                pose = poses.without_mesh(stage, member, cache.Reader(path).frame(frames.index(frame)), first=False)
                 found[obj] = member, transformed(inverse(pose.root_matrix), pose.world_points)
     if not found:
         raise SuppleError(

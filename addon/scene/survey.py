@@ -88,6 +88,7 @@ def _describe(member: Member, obj: Object, pose: Pose, layout: Layout, topology:
     if kind in MATERIALS and not settings.contact.is_property_set("thickness"):
         fine = groups.THICKNESS_PER_EDGE * meshes.median_edge(pose.world_points[layout.triangles])
         contact["thickness"] = min(float(contact["thickness"]), fine)
+    kept = frozen.timing(obj, len(pose.points), topology) if member.frozen else None
     return Part(
         name=name,
         kind=kind,
@@ -102,7 +103,8 @@ def _describe(member: Member, obj: Object, pose: Pose, layout: Layout, topology:
         fabrics=[],
         barrier=member.barrier,
         has_root=member.root is not None,
-        frozen_from=frozen.first_frame(obj, len(pose.points), topology) if member.frozen else None,
+        frozen_from=kept.first_frame if kept else None,
+        frozen_subframes=kept.subframes if kept else 0,
     )
 
 

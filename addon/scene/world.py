@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import bpy
 from bpy.types import Scene
 
 from ..errors import SuppleError
+from ..parameters import groups
+from . import properties
 from .properties import as_typed
 
 _EARTH = 9.81
@@ -44,6 +47,23 @@ def gravity(scene: Scene) -> tuple[float, float, float]:
     if size and abs(math.log(size * scale / _EARTH)) < abs(math.log(size / _EARTH)):
         return x * scale, y * scale, z * scale
     return x, y, z
+
+
+def shot_settings(scene: Scene) -> dict[str, Any]:
+    """The fields of a shot that Supple's scene settings and the frame rate give."""
+    values = properties.read(groups.SCENE, scene.supple, scene.name)
+    return {
+        **{name: values[name] for name in ("preroll", "air_density", "teleport_speed", "threads", "subframes")},
+        "take": take_name(scene),
+        "frame_seconds": frame_seconds(scene),
+        "time_stretch": time_stretch(scene),
+        "steps_per_second": groups.STEPS_PER_SECOND[str(values["quality"])],
+        "tolerance": groups.TOLERANCES[str(values["quality"])],
+    }
+
+
+def take_name(scene: Scene) -> str:
+    return str(scene.supple.take).strip() or groups.FIRST_TAKE
 
 
 def warnings(scene: Scene) -> Iterator[str]:

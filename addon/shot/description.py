@@ -1,7 +1,8 @@
 """A shot's settings: its timing, its parts and their parameters."""
 
 import math
-from dataclasses import asdict, dataclass
+import re
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,13 @@ from ..parameters.materials import MATERIALS
 
 VERSION = 1
 DESCRIPTION, LAYOUTS, POSES = "shot.json", "layouts.npz", "poses.bin"
+OWN_FILES = (DESCRIPTION, LAYOUTS, POSES)
 CURE = "Export the shot again."
+# Frames that are sampled after the last. The first is solved, for motion blur. With both, no frame of the range
+# depends on where the range ends.
+LOOKAHEAD = 2
+ORIGINS = "origins"  # A folder with the shots that made the frozen parts' caches
+_FILE_NAME = re.compile(rf"({ORIGINS}/\w+/)?[\w-]+\.\w+")
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,7 @@ class Part:
     frozen_from: int | None  # The first frame of the cache that it keeps
     attached_to: int | None = None  # These two are indices of parts.
     follows: int | None = None
+    frozen_subframes: int = 0
 
     @property
     def cached(self) -> bool:
@@ -63,6 +71,19 @@ class Shot:
     parts: tuple[Part, ...]  # Followers come last, since the solver knows the others by their index.
     frozen_files: tuple[str, ...]  # Caches in the shot's folder, which pass into the take unchanged
     warnings: tuple[str, ...]
+    subframes: int = 0
+    take: str = ""
+    settings: dict[str, Any] = field(
+        default_factory=dict
+    )  # As the artist had them, to go back to. No solve reads them.
+
+    @property
+    def frame_range(self) -> range:
+        return range(self.first_frame, self.first_frame + self.frames)
+
+    @property
+    def sampled_frames(self) -> range:
+        return range(self.first_frame - self.preroll, self.first_frame + self.frames + LOOKAHEAD)
 
 
 def write(folder: Path, shot: Shot) -> None:
@@ -84,9 +105,14 @@ def parse(content: dict[str, Any]) -> Shot:
         raise ValueError("a scene setting is out of range")
     if len(shot.gravity) != 3 or not any(part.cached for part in shot.parts):
         raise ValueError("gravity or the simulated parts are missing")
-    if any(Path(name).name != name for name in shot.frozen_files):
+    if not all(map(_FILE_NAME.fullmatch, shot.frozen_files)):
         raise ValueError("a file lies outside the shot")
-    SCENE.check("The shot", {"preroll": shot.preroll, "teleport_speed": shot.teleport_speed})
+    SCENE.check(
+        "The shot",
+        {name: getattr(shot, name) for name in ("preroll", "teleport_speed", "subframes", "take", "threads")},
+    )
+    if shot.frame_seconds * shot.steps_per_second > 1e6 or len({part.name for part in shot.parts}) < len(shot.parts):
+        raise ValueError("a frame has too many steps, or two parts have one name")
     surfaces = sum(part.kind != "FOLLOWER" for part in shot.parts)
     for index, part in enumerate(shot.parts):
         links = (link for link in (part.attached_to, part.follows) if link is not None)
@@ -99,6 +125,12 @@ def parse(content: dict[str, Any]) -> Shot:
 def _check_part(part: Part) -> None:
     if not all(isinstance(count, int) and count > 0 for count in (part.vertices, part.triangles)):
         raise ValueError(f"{part.name} is empty")
+    texts, counts = (
+        (part.name, *part.regions),
+        (part.frozen_from, part.attached_to, part.follows, part.frozen_subframes),
+    )
+    if not all(isinstance(each, str) for each in texts) or not all(isinstance(each, int | None) for each in counts):
+        raise ValueError(f"{part.name} has a value of the wrong type")
     if (part.follows is not None) != (part.kind == "FOLLOWER" and not part.frozen):
         raise ValueError(f"{part.name} follows nothing, or is no follower")
     OBJECT.check(part.name, {"kind": part.kind, "pin_frequency": part.pin_frequency, "layer": part.layer})
@@ -113,7 +145,7 @@ def _check_whole(group: Group, owner: str, values: Values) -> None:
 
 
 def files(shot: Shot) -> tuple[str, ...]:
-    return DESCRIPTION, LAYOUTS, POSES, *shot.frozen_files
+    return *OWN_FILES, *shot.frozen_files
 
 
 def fingerprint(folder: Path, shot: Shot) -> str:

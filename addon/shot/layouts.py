@@ -1,6 +1,5 @@
 """The arrays of each part that stay the same through a shot. The version in the shot's description covers this file."""
 
-import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -65,7 +64,7 @@ def read(folder: Path, shot: Shot) -> list[Layout]:
                 setattr(layouts[int(index)], name, array)
         if all(_fits(layout, part, shot) for layout, part in zip(layouts, shot.parts, strict=True)):
             return layouts
-    except (OSError, EOFError, ValueError, LookupError, zipfile.BadZipFile):
+    except Exception:  # noqa: BLE001 - A damaged archive makes zipfile and NumPy raise a dozen kinds.
         pass
     raise SuppleError(f'"{path}" is missing or damaged. {CURE}')
 

@@ -30,6 +30,7 @@ _CHANNELS = {
     3: ("pin_weights", "<f4"),
     4: ("root", "<f8"),
     5: ("root_motion", "<f4"),
+    6: ("subframe_matrices", "<f8"),
 }
 
 
@@ -40,6 +41,7 @@ class Pose:
     pin_weights: NDArray[np.float32] | None = None
     root: Floats | None = None  # (3, 4), where it is not the object itself
     root_motion: NDArray[np.float32] | None = None  # (1,)
+    subframe_matrices: Floats | None = None  # (subframes, 3, 4), on the way to this frame
 
     @cached_property
     def world_points(self) -> Floats:
@@ -49,8 +51,9 @@ class Pose:
     def root_matrix(self) -> Floats:
         return self.matrix if self.root is None else self.root
 
-    def to_local(self, world_points: Floats) -> NDArray[np.float32]:
-        return transformed(inverse(self.matrix), world_points).astype(np.float32)
+    def to_local(self, world_points: Floats, subframe: int | None = None) -> NDArray[np.float32]:
+        matrix = self.matrix if subframe is None or self.subframe_matrices is None else self.subframe_matrices[subframe]
+        return transformed(inverse(matrix), world_points).astype(np.float32)
 
     def axes(self) -> Floats:
         """The object's directions as the rows of a rotation, without its scale, shear or mirroring."""
@@ -77,9 +80,10 @@ class PoseWriter:
         with self._path.open("ab") as file:
             for part, pose in enumerate(poses):
                 for channel, (name, dtype) in _CHANNELS.items():
-                    array = getattr(pose, name)
-                    data = b"" if array is None else array.astype(dtype, copy=False).tobytes()
-                    if data != self._written.get((channel, part), b""):
+                    if (array := getattr(pose, name)) is None:
+                        continue
+                    data = array.astype(dtype, copy=False).tobytes()
+                    if data != self._written.get((channel, part)):
                         self._written[channel, part] = data
                         file.write(_record(channel, part, data))
             file.write(_record(_END_OF_SAMPLE, round(share * _TICKS) % _TICKS, b""))
@@ -115,7 +119,13 @@ class PoseReader:
                 raise self._fault("is damaged")
             name, dtype = _CHANNELS[channel]
             vertices = self._shot.parts[part].vertices
-            shape = {"points": (vertices, 3), "pin_weights": (vertices,), "root_motion": (1,)}.get(name, (3, 4))
+            shapes = {
+                "points": (vertices, 3),
+                "pin_weights": (vertices,),
+                "root_motion": (1,),
+                "subframe_matrices": (self._shot.subframes, 3, 4),
+            }
+            shape = shapes.get(name, (3, 4))
             data = self._read(math.prod(shape) * np.dtype(dtype).itemsize)
             if _record(channel, part, data) != header + data:
                 raise self._fault("is damaged")

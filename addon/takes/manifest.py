@@ -8,13 +8,17 @@ from ..errors import SuppleError
 from ..files import checksum, read_document, safe_name, write_document
 from ..shot import description
 from ..shot.description import Shot
+from . import check
 
 VERSION = 1
-MANIFEST = "manifest.json"
+MANIFEST = check.MANIFEST
+SHOT = "shot"  # A folder with what was solved, to tell later what has changed
+CHECK_SCRIPT = "check.py"
 CACHE_SUFFIX = ".pc2"
 REST_SUFFIX = ".rest"  # A one-frame PC2 beside each cache: the mesh from which its triangles were taken
 PREROLL_SUFFIX = ".preroll"  # A PC2 of the frames before the first, for when the part is frozen
-SUFFIXES = (CACHE_SUFFIX, REST_SUFFIX, PREROLL_SUFFIX)
+ORIGIN_SUFFIX = ".origin"
+SUFFIXES = (CACHE_SUFFIX, REST_SUFFIX, PREROLL_SUFFIX, ORIGIN_SUFFIX)
 
 
 def cache_name(part_name: str) -> str:
@@ -51,7 +55,8 @@ class Manifest:
 
 
 def write(folder: Path, manifest: Manifest) -> None:
-    write_document(folder / MANIFEST, VERSION, asdict(manifest))
+    parts = {cache_name(part.name): part.name for part in manifest.shot.parts if part.cached}  # For the check script
+    write_document(folder / MANIFEST, VERSION, {**asdict(manifest), "parts": parts})
 
 
 def read(folder: Path) -> Manifest:

@@ -7,11 +7,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..files import link_or_copy
-from . import lock, manifest
+from ..errors import SuppleError
+from ..files import link_or_copy, link_tree
+from . import checkpoints, lock, manifest
+from .check import UNFINISHED
 from .manifest import MANIFEST
 
-_UNFINISHED = ".unfinished-"
+_FOLDERS = (manifest.SHOT, checkpoints.FOLDER)
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,19 @@ class Take:
     @classmethod
     def of(cls, folder: Path) -> "Take":
         """The take that a folder is, or was meant to become."""
-        return cls(folder.parent / folder.name.partition(_UNFINISHED)[0])
+        return cls(folder.parent / folder.name.partition(UNFINISHED)[0])
+
+    @classmethod
+    def all_in(cls, home: Path) -> list["Take"]:
+        """The finished ones."""
+        return [cls(path.parent) for path in home.glob(f"*/{MANIFEST}") if UNFINISHED not in path.parent.name]
+
+    @property
+    def finished_at(self) -> int:
+        """In nanoseconds; 0 if it is not."""
+        with suppress(OSError):
+            return (self.folder / MANIFEST).stat().st_mtime_ns
+        return 0
 
     @property
     def finished(self) -> bool:
@@ -48,13 +62,24 @@ class Take:
                 for folder in made:
                     folder.rmdir()
 
-    def begin(self) -> Path:
-        """Make the folder for a new bake, after finishing any promotion that was interrupted."""
-        for folder in self.unfinished():
-            if (folder / MANIFEST).is_file():
+    def complete_but_unmoved(self) -> list[Path]:
+        """What a promotion that was interrupted leaves."""
+        return [folder for folder in self.unfinished() if (folder / MANIFEST).is_file()]
+
+    def mend(self) -> None:
+        for folder in self.complete_but_unmoved()[-1:]:
+            with suppress(SuppleError):  # If its manifest is damaged, the last take stays.
                 self.promote(folder)
-        folder = self.folder.with_name(self.folder.name + _UNFINISHED + secrets.token_hex(3))
-        folder.mkdir()
+
+    def begin(self) -> Path:
+        """Make the folder for a new bake. Of those that were cut off, only the latest are kept to go on from."""
+        self.mend()
+        earlier = self.unfinished()
+        for folder in set(earlier[:-1]) - set(list(filter(checkpoints.indices, earlier))[-2:]):
+            shutil.rmtree(folder, ignore_errors=True)
+        folder = self.folder.with_name(self.folder.name + UNFINISHED + secrets.token_hex(3))
+        for name in _FOLDERS:
+            (folder / name).mkdir(parents=True)
         return folder
 
     def promote(self, folder: Path) -> None:
@@ -64,6 +89,10 @@ class Take:
         (self.folder / MANIFEST).unlink(missing_ok=True)  # While old and new files are mixed, nothing vouches for them.
         for name in names:
             if (folder / name).exists():
+                (folder / name).replace(self.folder / name)
+        for name in _FOLDERS:
+            if (folder / name).exists():
+                shutil.rmtree(self.folder / name, ignore_errors=True)
                 (folder / name).replace(self.folder / name)
         for stale in self.folder.iterdir():
             if stale.name not in names and stale.suffix in manifest.SUFFIXES:
@@ -76,6 +105,8 @@ class Take:
         names = [*manifest.read(source).checksums, MANIFEST]
         folder = self.begin()
         try:
+            for name in (name for name in _FOLDERS if (source / name).is_dir()):
+                link_tree(source / name, folder / name)
             for name in names:
                 link_or_copy(source / name, folder / name)
         except OSError:

@@ -1,15 +1,13 @@
 """The buttons that edit one garment."""
 
 import math
-from itertools import count
-from typing import Any
 
 import bmesh
 from bpy import props
 from bpy.types import Context, Event, Operator
 
 from ..parameters.materials import FABRIC
-from ..scene import garments
+from ..scene import garments, properties
 
 
 class _ObjectOperator(Operator):
@@ -18,14 +16,6 @@ class _ObjectOperator(Operator):
     @classmethod
     def poll(cls, context: Context) -> bool:
         return bool(context.object and context.object.is_editable)
-
-
-def _add(entries: Any, title: str) -> Any:
-    """A library override finds its entries again by their names."""
-    name = next(name for number in count(1) if (name := f"{title} {number}") not in entries)
-    entry = entries.add()
-    entry.name = name
-    return entry
 
 
 class SUPPLE_OT_add_fabric(_ObjectOperator):
@@ -38,7 +28,7 @@ class SUPPLE_OT_add_fabric(_ObjectOperator):
         obj, settings = context.object, context.object.supple
         taken = {None, *(fabric.material for fabric in settings.fabrics)}
         offered = (obj.active_material, *(slot.material for slot in obj.material_slots))
-        fabric = _add(settings.fabrics, "Fabric")
+        fabric = properties.add_entry(settings.fabrics, "Fabric")
         fabric.material = next((material for material in offered if material not in taken), None)
         for name in (parameter.name for parameter in FABRIC if parameter.name != "material"):
             setattr(fabric, name, getattr(settings.cloth, name))
@@ -52,7 +42,7 @@ class SUPPLE_OT_add_seam(_ObjectOperator):
     bl_label = "Add Seam"
 
     def execute(self, context: Context) -> set[str]:
-        _add(context.object.supple.seams, "Seam")
+        properties.add_entry(context.object.supple.seams, "Seam")
         return {"FINISHED"}
 
 

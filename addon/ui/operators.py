@@ -16,7 +16,7 @@ _EDITING_TOOLS = ("TRANSFORM_OT_", "MESH_OT_", "SCULPT_OT_", "PAINT_OT_", "POSE_
 last_errors: dict[int, str] = {}  # By the scene's session_uid. The status bar forgets a report in a few seconds.
 
 
-class _SceneOperator(Operator):
+class SceneOperator(Operator):
     bl_options = {"REGISTER", "UNDO"}
 
     def act(self, scene: Scene) -> None:
@@ -36,8 +36,8 @@ class _SceneOperator(Operator):
         return {"CANCELLED"}
 
 
-class SUPPLE_OT_bake(_SceneOperator):
-    """Simulate every cloth and flesh object in the scene. Esc stops the bake and keeps its frames"""
+class SUPPLE_OT_bake(SceneOperator):
+    """Simulate every cloth and flesh object in the scene, from the first frame that is missing or stale"""
 
     bl_idname = "supple.bake"
     bl_label = "Bake"
@@ -45,15 +45,18 @@ class SUPPLE_OT_bake(_SceneOperator):
     __annotations__ = {
         "only": bpy.props.StringProperty(
             name="Only", description="The one object to bake, while the others are frozen", options={"SKIP_SAVE"}
-        )
+        ),
+        "restart": bpy.props.BoolProperty(name="Restart", description="Ignore what is cached", options={"SKIP_SAVE"}),
     }
 
     @classmethod
     def description(cls, _context: Context, properties: OperatorProperties) -> str:
+        if properties.restart:
+            return "Bake every frame again, whatever is cached"
         return "Bake this object again. The others keep their bakes, and it collides with them" * bool(properties.only)
 
     def _start(self, scene: Scene) -> baking.Bake:
-        return baking.Bake(scene, Sampler(scene, only=[self.only] if self.only else None))
+        return baking.Bake(scene, Sampler(scene, only=[self.only] if self.only else None), restart=self.restart)
 
     def act(self, scene: Scene) -> None:
         self._warn(self._start(scene).wait().warnings)
@@ -134,7 +137,7 @@ def _redraw(context: Context) -> None:
                 area.tag_redraw()
 
 
-class SUPPLE_OT_stop(_SceneOperator):
+class SUPPLE_OT_stop(SceneOperator):
     """Stop the bake, and keep the frames that are finished"""
 
     bl_idname = "supple.stop"
@@ -146,8 +149,8 @@ class SUPPLE_OT_stop(_SceneOperator):
             bake.stop()
 
 
-class SUPPLE_OT_clear(_SceneOperator):
-    """Delete this scene's baked frames"""
+class SUPPLE_OT_clear(SceneOperator):
+    """Delete the baked frames of this scene's take"""
 
     bl_idname = "supple.clear"
     bl_label = "Clear"
@@ -160,7 +163,7 @@ class SUPPLE_OT_clear(_SceneOperator):
         upkeep.clear(scene)
 
 
-class SUPPLE_OT_play_unfinished(_SceneOperator):
+class SUPPLE_OT_play_unfinished(SceneOperator):
     """Show the frames of the bake that did not finish"""
 
     bl_idname = "supple.play_unfinished"
@@ -170,7 +173,7 @@ class SUPPLE_OT_play_unfinished(_SceneOperator):
         upkeep.play_unfinished(scene)
 
 
-class SUPPLE_OT_discard_unfinished(_SceneOperator):
+class SUPPLE_OT_discard_unfinished(SceneOperator):
     """Delete the frames of the bake that did not finish, and go back to the last one that did"""
 
     bl_idname = "supple.discard_unfinished"
@@ -180,7 +183,7 @@ class SUPPLE_OT_discard_unfinished(_SceneOperator):
         upkeep.discard_unfinished(scene)
 
 
-class SUPPLE_OT_set_start(_SceneOperator):
+class SUPPLE_OT_set_start(SceneOperator):
     """Make later bakes start with all cloth and flesh as it lies on this frame"""
 
     bl_idname = "supple.set_start"
@@ -191,7 +194,7 @@ class SUPPLE_OT_set_start(_SceneOperator):
         self.report({"INFO"}, f"Frame {scene.frame_current} is now the start of {', '.join(names)}")
 
 
-class SUPPLE_OT_clear_start(_SceneOperator):
+class SUPPLE_OT_clear_start(SceneOperator):
     """Make later bakes start from the animated meshes again"""
 
     bl_idname = "supple.clear_start"

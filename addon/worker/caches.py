@@ -1,6 +1,7 @@
 """Writes the PC2 files of a take."""
 
-from collections.abc import Mapping, Sequence
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,49 +13,94 @@ from ..geometry.arrays import Floats
 from ..shot.description import Shot
 from ..shot.layouts import Layout
 from ..shot.poses import Pose
-from ..takes import manifest, pc2
+from ..takes import cache, manifest, pc2
+from ..takes.cache import Samples
+from ..takes.check import Timing
+
+Frame = dict[int, Samples]  # By part, in its own space: any subframes, and then the frame
+
+
+def file_name(shot: Shot, part: int, index: int) -> str:
+    """Of the file that holds a frame. An index counts frames from the first of the pre-roll."""
+    suffix = manifest.PREROLL_SUFFIX if index < shot.preroll else manifest.CACHE_SUFFIX
+    return Path(manifest.cache_name(shot.parts[part].name)).with_suffix(suffix).name
+
+
+def crcs(shot: Shot, index: int, frame: Frame) -> dict[str, int]:
+    return {file_name(shot, at, index): zlib.crc32(np.ascontiguousarray(each).data) for at, each in frame.items()}
+
+
+def read_frames(folder: Path, shot: Shot) -> Iterator[Frame]:
+    """What an earlier bake of the same parts wrote, as far as its files go."""
+    made = {at: part for at, part in enumerate(shot.parts) if part.cached and not part.frozen}
+    prerolls = {at: pc2.Reader(folder / file_name(shot, at, -1)) for at, part in made.items() if part.simulated}
+    for index in range(shot.preroll):
+        if any(index >= each.count for each in prerolls.values()):
+            return
+        yield {at: each.samples(index, 1) for at, each in prerolls.items()}
+    readers = {at: cache.Reader(folder / file_name(shot, at, shot.preroll)) for at in made}
+    for index in range(min(each.frames for each in readers.values())):
+        yield {at: each.samples(index) for at, each in readers.items()}
 
 
 class Caches:
     def __init__(self, shot: Shot, layouts: Sequence[Layout], folder: Path, output: Path) -> None:
         self._shot, self._layouts, self._output = shot, layouts, output
-        self._writers: dict[Path, pc2.Writer] = {}
-        for name in shot.frozen_files:
-            link_or_copy(folder / name, output / name)
+        self._prerolls: dict[int, pc2.Writer] = {}
+        self._writers: dict[int, cache.Writer] = {}
+        self._last: Frame = {}
+        self.paths = [output / name for name in shot.frozen_files if name.endswith(manifest.SUFFIXES)]
+        for path in self.paths:
+            link_or_copy(folder / path.name, path)
 
-    @property
-    def paths(self) -> list[Path]:
-        return [*self._writers, *(self._output / name for name in self._shot.frozen_files)]
-
-    def append(self, index: int, simulated: Mapping[int, Floats], poses: Sequence[Pose]) -> None:
-        """Add the frame that is `index` after the first of the pre-roll."""
-        shot, placed = self._shot, dict(simulated)
-        for at, part in enumerate(shot.parts):
-            if part.follows is not None:
-                leader = simulated[part.follows] if part.follows in simulated else poses[part.follows].world_points
-                placed[at] = _follow(self._layouts[at], leader, self._layouts[part.follows])
-        frame = {at: poses[at].to_local(points) for at, points in placed.items()}
-        for at, points in frame.items():
-            if not np.isfinite(points).all():  # Blender would play it without a word.
-                name = shot.parts[at].name
+    def frame_of(self, index: int, simulated: Sequence[Mapping[int, Floats]], poses: Sequence[Pose]) -> Frame:
+        """`simulated` has world positions for each subframe and for the frame."""
+        subframes = [*range(len(simulated) - 1), None]
+        frame = {
+            at: np.array([poses[at].to_local(each[at], sub) for each, sub in zip(simulated, subframes, strict=True)])
+            for at in simulated[0]
+        }
+        for at, part in enumerate(self._shot.parts):
+            if part.follows is None or index < self._shot.preroll:
+                continue
+            if part.follows in simulated[0]:
+                placed = (self._follow(at, part.follows, each[part.follows]) for each in simulated)
+                frame[at] = np.array(list(map(poses[at].to_local, placed, subframes)))
+            else:  # Its leader is known on whole frames alone.
+                end = poses[at].to_local(self._follow(at, part.follows, poses[part.follows].world_points))
+                frame[at] = np.linspace(
+                    self._last[at][-1] if at in self._last else end, end, len(simulated) + 1, dtype=np.float32
+                )[1:]
+        for at, samples in frame.items():
+            if not np.isfinite(samples).all():  # Blender would play it without a word.
+                name = self._shot.parts[at].name
                 raise BakeFailedError(f'"{name}" reached a position that is not finite. Try less extreme settings.')
-        for at, points in frame.items():
-            if index == shot.preroll:
-                self._writer(at, manifest.REST_SUFFIX).append(self._layouts[at].split_points)
-            if index >= shot.preroll:
-                self._writer(at, manifest.CACHE_SUFFIX).append(points)
-            elif at in simulated:
-                self._writer(at, manifest.PREROLL_SUFFIX).append(points)
+        return frame
 
-    def _writer(self, at: int, suffix: str) -> pc2.Writer:
-        shot, part = self._shot, self._shot.parts[at]
-        path = (self._output / manifest.cache_name(part.name)).with_suffix(suffix)
-        if path not in self._writers:
-            first = shot.first_frame - shot.preroll * (suffix == manifest.PREROLL_SUFFIX)
-            self._writers[path] = pc2.Writer(path, part.vertices, first)
-        return self._writers[path]
+    def append(self, index: int, frame: Frame, *, more_at_once: bool = False) -> None:
+        """The frame after the last is the handle."""
+        shot, self._last = self._shot, frame
+        for at, samples in frame.items():
+            if index in (0, shot.preroll):
+                self._open(at, index)
+            if index < shot.preroll:
+                self._prerolls[at].append(samples)
+            elif index < shot.preroll + shot.frames:
+                self._writers[at].append(samples, more_at_once=more_at_once)
+            else:
+                self._writers[at].finish(samples)
 
+    def _open(self, at: int, index: int) -> None:
+        shot, vertices = self._shot, self._shot.parts[at].vertices
+        self.paths.append(path := self._output / file_name(shot, at, index))
+        if index < shot.preroll:
+            self._prerolls[at] = pc2.Writer(path, vertices, shot.first_frame - shot.preroll)
+            return
+        self.paths.append(rest := path.with_suffix(manifest.REST_SUFFIX))
+        pc2.Writer(rest, vertices, shot.first_frame).append(self._layouts[at].split_points)
+        self._writers[at] = cache.Writer(path, vertices, Timing(shot.first_frame, shot.subframes))
 
-def _follow(layout: Layout, leader: Floats, leader_layout: Layout) -> Floats:
-    spots = riding.Spots(layout.follow_triangles, layout.follow_shares)
-    return riding.ride(leader, leader_layout.triangles, spots, layout.follow_offsets)
+    def _follow(self, at: int, leader: int, points: Floats) -> Floats:
+        layout = self._layouts[at]
+        spots = riding.Spots(layout.follow_triangles, layout.follow_shares)
+        return riding.ride(points, self._layouts[leader].triangles, spots, layout.follow_offsets)

@@ -41,11 +41,9 @@ class EventLog:
         self._shot, self._layouts = shot, layouts
         self.events: list[Event] = []
 
-    def add(self, frame: int, events: Iterable[native.Event]) -> list[Event]:
-        """Returns them as the report lists them."""
-        named = [self._named(frame, event) for event in events]
-        self.events += named
-        return named
+    def named(self, frame: int, events: Iterable[native.Event]) -> list[Event]:
+        """As the report lists them."""
+        return [self._named(frame, event) for event in events]
 
     def _named(self, frame: int, event: native.Event) -> Event:
         name = region = ""

@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.util
+import os
 import sys
 from pathlib import Path
 
@@ -12,4 +13,5 @@ if __name__ == "__main__":
     assert spec.loader
     sys.modules["supple"] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(sys.modules["supple"])
-    sys.exit(importlib.import_module("supple.worker.main").main(sys.argv[2:]))
+    # Every file is closed by now, and a tidy exit would keep the artist waiting for nothing.
+    os._exit(importlib.import_module("supple.worker.main").main(sys.argv[2:]))

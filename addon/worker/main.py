@@ -1,5 +1,6 @@
 """The worker process: how it is told to stop, and how it reports failure."""
 
+import errno
 import os
 import signal
 import threading
@@ -10,15 +11,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import BakeFailedError, BakeStoppedError, SuppleError
-from . import journal
-from .process import BAD_INPUT
-from .solve import solve
+from ..takes import journal
+from .process import BAD_INPUT, DISK_FULL
+from .solve import Solve
 
 _ORPHAN_SECONDS = 5.0
 
 
 def main(arguments: Sequence[str]) -> int:
-    shot, output, threads, shot_is_growing = Path(arguments[0]), Path(arguments[1]), *map(int, arguments[2:])
+    shot, output, threads, shot_is_growing = Path(arguments[0]), Path(arguments[1]), *map(int, arguments[2:4])
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the parent too, which decides.
     stop = threading.Event()
     threading.Thread(target=_watch_parent, args=(stop,), daemon=True).start()
@@ -29,13 +30,15 @@ def main(arguments: Sequence[str]) -> int:
         return bool(shot_is_growing)
 
     try:
-        solve(shot, output, threads, stop.is_set, wait_for_samples)
+        Solve(shot, output, threads, stop.is_set, wait_for_samples).run([Path(each) for each in arguments[4:]])
     except BakeStoppedError:
         return 1
     except Exception as error:  # noqa: BLE001 - The parent must hear of every failure.
-        traceback.print_exc()
         with suppress(OSError):  # The disk may be what failed.
-            journal.append(output, error=_explain(error))
+            journal.append(output, [{"error": _explain(error)}])
+            traceback.print_exc()
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            return DISK_FULL
         return BAD_INPUT if type(error) is SuppleError else 1
     return 0
 

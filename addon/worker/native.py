@@ -49,6 +49,7 @@ class FrameReport(Protocol):
     stage_seconds: dict[str, float]
     serial_seconds: float
     events: list[Event]
+    touches: list[tuple[int, int, float]]  # Two parts, and the newtons with which the second lifts the first
 
 
 class World(Protocol):
@@ -149,8 +150,20 @@ class World(Protocol):
     def step_frame(self, should_stop: Callable[[], bool]) -> FrameReport | None:
         """Advance by one frame. Returns None, and leaves the world unusable, once `should_stop` says so."""
 
-    def positions(self, part: int) -> Points:
-        """Every vertex of a part at the current frame, in the order in which it was given."""
+    def positions(self, part: int, subframe: int | None = None) -> Points:
+        """Every vertex of a part at the current frame or on the way to it, in the order in which it was given."""
+
+    def checkpoint(self) -> bytes:
+        """All the state that set-up and the poses do not give."""
+
+    def set_up(self, should_stop: Callable[[], bool]) -> bool:
+        """In place of `start`, to go on from a checkpoint. Returns False once `should_stop` says so."""
+
+    def skip_frame(self) -> None:
+        """In place of each `step_frame` that led to the checkpoint."""
+
+    def restore(self, state: bytes) -> None:
+        """Raises ValueError, and leaves the world unusable, if the state does not fit."""
 
     def element_count(self, part: int) -> int:
         """Simulated triangles of a cloth, or tetrahedra of a flesh."""
@@ -159,6 +172,7 @@ class World(Protocol):
 class Solver(Protocol):
     instruction_set: str
     version: str
+    __file__: str
 
     def World(  # noqa: N802
         self,
@@ -169,6 +183,7 @@ class Solver(Protocol):
         air_density: float,
         threads: int,
         tolerance: float = 1,
+        subframes: int = 0,
     ) -> World: ...
 
 

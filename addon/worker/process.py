@@ -6,17 +6,18 @@ import subprocess
 import sys
 import time
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from ..errors import BakeFailedError, SuppleError
+from ..takes import journal
 from ..takes.manifest import MANIFEST
-from . import journal
 
 LOG = "worker.log"
-BAD_INPUT = 2  # The worker's exit status
+BAD_INPUT, DISK_FULL = 2, 3  # The worker's exit status
 _GRACE_SECONDS = 2.0
 _ONE_BLAS_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
 
@@ -39,13 +40,15 @@ class Progress:
 
 
 class Worker:
-    def __init__(self, shot: Path, output: Path, frames: int, threads: int, *, shot_is_growing: bool) -> None:
+    def __init__(
+        self, shot: Path, output: Path, frames: int, threads: int, earlier: Sequence[Path], *, shot_is_growing: bool
+    ) -> None:
         self._output, self._frames = output, frames
         self._tail = journal.Tail(output)
         self._done = self._prerolled = 0
         self._recent_seconds: deque[float] = deque(maxlen=24)  # Contact makes later frames dearer than the first.
         self._error = ""
-        arguments = [Path(np.__file__).parents[1], shot, output, threads, int(shot_is_growing)]
+        arguments = [Path(np.__file__).parents[1], shot, output, threads, int(shot_is_growing), *earlier]
         with (output / LOG).open("wb") as log:  # A pipe would stall the worker when full.
             self._process = subprocess.Popen(
                 [sys.executable, "-I", "-Xutf8", str(Path(__file__).with_name("launch.py")), *map(str, arguments)],
@@ -103,6 +106,8 @@ class Worker:
 
 
 def _describe_exit(status: int) -> str:
+    if status == DISK_FULL:
+        return "The disk is full. Free some space and bake again, which goes on from here."
     if status >= 0:
         return f"The solver exited with status {status}. Bake again, and report it if it repeats."
     how = signal.strsignal(-status) or f"signal {-status}"

@@ -8,20 +8,36 @@ import numpy as np
 
 from ..errors import BakeStoppedError
 from ..geometry.arrays import Floats
+from ..shot import limits
 from ..shot.description import Shot
 from ..shot.layouts import Layout
-from . import assembly, native
+from . import assembly, native, resources
 from .tally import Tally
 from .timeline import Timeline
 from .travel import Move, Travel
 
 
 class Simulation:
-    """Call `advance` for every index of the timeline, from 0."""
+    """Call `advance` for each index of the timeline in turn: from 0, or from after the one given to `resume`."""
 
     def __init__(
-        self, world: native.World, shot: Shot, layouts: Sequence[Layout], timeline: Timeline, tally: Tally
+        self,
+        solver: native.Solver,
+        threads: int,
+        shot: Shot,
+        layouts: Sequence[Layout],
+        timeline: Timeline,
+        tally: Tally,
     ) -> None:
+        world = solver.World(
+            gravity=shot.gravity,
+            frame_seconds=shot.frame_seconds,
+            steps_per_second=shot.steps_per_second,
+            air_density=shot.air_density,
+            threads=threads,
+            tolerance=shot.tolerance,
+            subframes=shot.subframes,
+        )
         self._world, self._shot, self._timeline, self._tally = world, shot, timeline, tally
         self._surfaces = [index for index, part in enumerate(shot.parts) if part.kind != "FOLLOWER"]
         self._travel = {index: Travel(timeline, shot, index) for index in self._surfaces if shot.parts[index].has_root}
@@ -29,21 +45,37 @@ class Simulation:
         first = timeline.poses(0)
         with tally.timing():
             assembly.add_parts(world, shot, layouts, first)
+        limits.check_memory(shot, resources.free_memory_bytes(), self.elements())
         self._given = -1
-        if shot.preroll and shot.frames > 1:
+        if shot.preroll:
             for part, travel in self._travel.items():
                 if not np.allclose(felt := travel.to(shot.preroll + 1).felt, np.identity(4), rtol=0, atol=1e-9):
                     world.set_entry(part, shot.preroll, felt[:3])
 
+    def resume(self, index: int, state: bytes, should_stop: Callable[[], bool]) -> None:
+        """Raises ValueError if the state does not fit."""
+        self._give_for(0)
+        with self._tally.timing():
+            if not self._world.set_up(should_stop):
+                raise BakeStoppedError
+        for passed in range(1, index + 1):
+            if should_stop():
+                raise BakeStoppedError
+            self._give_for(passed)
+            self._world.skip_frame()
+            self._timeline.pass_frame(passed)
+        self._world.restore(state)
+
+    def checkpoint(self) -> bytes:
+        return self._world.checkpoint()
+
     def advance(self, index: int, should_stop: Callable[[], bool]) -> list[native.Event]:
-        while self._given < min(index + 1 if index else 0, self._timeline.length - 1):  # The cubics look a frame ahead.
-            self._given += 1
-            self._give(self._given)
+        self._give_for(index)
         with self._tally.timing():
             if index == 0:
                 events = self._world.start(should_stop)
             elif step := self._world.step_frame(should_stop):
-                self._tally.add_step(step)
+                self._tally.add_step(index, step)
                 events = step.events
             else:
                 events = None
@@ -51,12 +83,18 @@ class Simulation:
             raise BakeStoppedError
         return [*self._jumps.pop(index, ()), *events]
 
-    def positions(self) -> dict[int, Floats]:
-        return {index: self._world.positions(index) for index, part in enumerate(self._shot.parts) if part.simulated}
+    def positions(self, subframe: int | None) -> dict[int, Floats]:
+        parts = enumerate(self._shot.parts)
+        return {index: self._world.positions(index, subframe) for index, part in parts if part.simulated}
 
     def elements(self) -> dict[str, int]:
         parts = enumerate(self._shot.parts)
         return {part.name: self._world.element_count(index) for index, part in parts if part.simulated}
+
+    def _give_for(self, index: int) -> None:
+        while self._given < (index + 1 if index else 0):  # The cubics look a frame ahead.
+            self._given += 1
+            self._give(self._given)
 
     def _give(self, index: int) -> None:
         *between, whole = self._timeline.samples(index)  # Waiting for them is not the solver's time.

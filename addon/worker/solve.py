@@ -1,68 +1,126 @@
 """Steps a shot through the compiled solver, and writes its caches."""
 
-from collections.abc import Callable
+import hashlib
+import platform
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from ..errors import BakeFailedError, BakeStoppedError
-from ..files import checksum
-from ..shot import description, layouts
-from ..takes import manifest
-from . import journal, native, resources
-from .caches import Caches
+from ..files import checksum, flush_to_disk
+from ..shot import description, limits
+from ..shot.changes import StoredShot
+from ..takes import check, checkpoints, journal, manifest, origins
+from . import caches, native, resources, resuming
 from .events import EventLog
 from .simulation import Simulation
 from .tally import Tally
 from .timeline import Timeline
 
-_REMEMBERED_FRAMES = 2  # A jump is told from the motion before it.
 
+class Solve:
+    """`run` fills `output` with a complete bake of the shot in `folder`. Its manifest is written last."""
 
-def solve(folder: Path, output: Path, threads: int, should_stop: Callable[[], bool], wait: Callable[[], bool]) -> None:
-    """Fill `output` with a complete bake of the shot in `folder`. Its manifest is written last."""
-    shot = description.read(folder)
-    arrays = layouts.read(folder, shot)
-    solver, threads = _load_solver(), threads or resources.allowed_cores()
-    timeline, log = Timeline(folder, shot, wait), EventLog(shot, arrays)
-    tally, caches = Tally(shot, log, output), Caches(shot, arrays, folder, output)
+    def __init__(
+        self, folder: Path, output: Path, threads: int, should_stop: Callable[[], bool], wait: Callable[[], bool]
+    ) -> None:
+        self._stored, self._output, self._should_stop = replace(StoredShot.read(folder), wait=wait), output, should_stop
+        shot = self._shot = self._stored.shot
+        self._solver, self._threads = _load_solver(), threads or resources.allowed_cores()
+        self._maker, self._warnings = _maker(self._solver), list(shot.warnings)
+        self._log = EventLog(shot, self._stored.layouts)
+        self._tally = Tally(shot, self._log, output)
+        self._handle = shot.preroll + shot.frames  # Its index
+        self._keeper = checkpoints.Keeper(output, self._maker, self._handle - 1, limits.cache_bytes(shot))
+        self._set_up()
+        self._caches = caches.Caches(shot, self._stored.layouts, folder, output)
+        for name in description.files(shot) if folder != output / manifest.SHOT else ():
+            (output / manifest.SHOT / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(folder / name, output / manifest.SHOT / name)  # No link: a pipeline may edit its own.
 
-    simulation = None
-    if any(part.simulated for part in shot.parts):  # Otherwise only followers of frozen parts are baked.
-        world = solver.World(
-            gravity=shot.gravity,
-            frame_seconds=shot.frame_seconds,
-            steps_per_second=shot.steps_per_second,
-            air_density=shot.air_density,
-            threads=threads,
-            tolerance=shot.tolerance,
+    def _set_up(self) -> None:
+        stored, self._simulation = self._stored, None
+        self._timeline = Timeline(stored.folder, stored.shot, stored.wait)
+        if any(part.simulated for part in stored.shot.parts):  # Otherwise only followers of frozen parts are baked.
+            self._simulation = Simulation(
+                self._solver, self._threads, stored.shot, stored.layouts, self._timeline, self._tally
+            )
+
+    def run(self, earlier: Sequence[Path]) -> None:
+        """It goes on from whichever of the `earlier` bakes gets furthest."""
+        kept, simulation = self._resume(earlier), self._simulation
+        for index in range(kept, self._handle + 1):
+            if self._should_stop():
+                raise BakeStoppedError
+            events = simulation.advance(index, self._should_stop) if simulation else []
+            times = [*range(self._shot.subframes if index > self._shot.preroll else 0), None]
+            simulated = [simulation.positions(each) if simulation else {} for each in times]
+            self._caches.append(index, frame := self._caches.frame_of(index, simulated, self._timeline.poses(index)))
+            if index < self._handle:
+                self._tally.end_frame(index, events, caches.crcs(self._shot, index, frame))
+                if simulation:
+                    self._keeper.note(index, simulation.checkpoint)
+            self._timeline.pass_frame(index)
+        self._finish(min(self._handle - kept, self._shot.frames))
+
+    def _resume(self, earlier: Sequence[Path]) -> int:
+        """Returns the number of frames that are kept."""
+        found = self._simulation and resuming.find(earlier, self._stored, self._maker, self._warnings)
+        if not found or not self._simulation:
+            return 0
+        frame, maker = self._shot.sampled_frames[found.index], found.checkpoint.maker
+        try:
+            self._simulation.resume(found.index, found.checkpoint.state, self._should_stop)
+        except ValueError:
+            self._warnings.append(f"The checkpoint of frame {frame} does not fit this build, so the bake started over.")
+            self._set_up()
+            return 0
+        if maker != self._maker:
+            self._warnings.append(
+                f"The bake resumed after frame {frame} from a checkpoint of another machine or build "
+                f"({maker.build}, {maker.instruction_set}). Later frames may differ from those of an unbroken bake."
+            )
+        for index, each in enumerate(islice(caches.read_frames(found.folder, self._shot), found.index + 1)):
+            self._caches.append(index, each, more_at_once=index < found.index)
+        self._keeper.inherit(found.folder, found.index, found.checkpoint.state)
+        self._tally.inherit(found.folder, found.index + 1)  # Last, since the earlier bake may go once frames show.
+        return found.index + 1
+
+    def _finish(self, frames_solved: int) -> None:
+        shot, output, tally = self._shot, self._output, self._tally
+        self._timeline.samples(self._timeline.length - 1)  # The shot is whole only once its last frame is sampled.
+        report = manifest.Report(
+            frames=shot.frames,
+            frames_solved=frames_solved,
+            solve_seconds=tally.seconds,
+            warnings=[*self._warnings, *self._log.warnings()],
+            events=self._log.events,
+            steps=tally.counts["steps"],
+            newton_iterations=tally.counts["newton_iterations"],
+            linear_iterations=tally.counts["linear_iterations"],
+            stage_seconds=dict(tally.stage_seconds),
+            serial_seconds=tally.serial_seconds,
+            peak_memory_bytes=resources.peak_memory_bytes(),
+            elements=self._simulation.elements() if self._simulation else {},
+            threads=self._threads,
+            solver_version=self._solver.version,
+            instruction_set=self._solver.instruction_set,
         )
-        simulation = Simulation(world, shot, arrays, timeline, tally)
-    for index in range(timeline.length):
-        if should_stop():
-            raise BakeStoppedError
-        events = simulation.advance(index, should_stop) if simulation else []
-        caches.append(index, simulation.positions() if simulation else {}, timeline.poses(index))
-        tally.end_frame(index, events)
-        timeline.forget_before(index - _REMEMBERED_FRAMES)
+        fingerprint = description.fingerprint(output / manifest.SHOT, shot)
+        script = shutil.copyfile(check.__file__, output / manifest.CHECK_SCRIPT)
+        checksums = {path.name: checksum(path) for path in (*self._caches.paths, output / journal.JOURNAL, script)}
+        for path in list(origins.write_all(output, shot, self._stored.layouts, fingerprint, tally.lifts, checksums)):
+            checksums[path.name] = checksum(path)
+        for name in (*checksums, *(f"{manifest.SHOT}/{name}" for name in description.OWN_FILES)):
+            flush_to_disk(output / name)
+        manifest.write(output, manifest.Manifest(shot, fingerprint, checksums, report))
 
-    report = manifest.Report(
-        frames=shot.frames,
-        frames_solved=shot.frames,
-        solve_seconds=tally.seconds,
-        warnings=[*shot.warnings, *log.warnings()],
-        events=log.events,
-        steps=tally.counts["steps"],
-        newton_iterations=tally.counts["newton_iterations"],
-        linear_iterations=tally.counts["linear_iterations"],
-        stage_seconds=dict(tally.stage_seconds),
-        serial_seconds=tally.serial_seconds,
-        peak_memory_bytes=resources.peak_memory_bytes(),
-        elements=simulation.elements() if simulation else {},
-        threads=threads,
-        solver_version=solver.version,
-        instruction_set=solver.instruction_set,
-    )
-    checksums = {path.name: checksum(path) for path in (*caches.paths, output / journal.JOURNAL)}
-    manifest.write(output, manifest.Manifest(shot, description.fingerprint(folder, shot), checksums, report))
+
+def _maker(solver: native.Solver) -> checkpoints.Maker:
+    build = f"{solver.version}+{checksum(Path(solver.__file__))[:8]}"
+    return checkpoints.Maker(build, solver.instruction_set, hashlib.sha256(platform.node().encode()).hexdigest()[:8])
 
 
 def _load_solver() -> native.Solver:

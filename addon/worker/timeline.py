@@ -7,14 +7,14 @@ from pathlib import Path
 from ..errors import SuppleError
 from ..shot.description import CURE, Part, Shot
 from ..shot.poses import Pose, PoseReader, Sample
-from ..takes import manifest, pc2
+from ..takes import cache, manifest, pc2
 
 
 class Timeline:
     """An index counts frames from the first of the pre-roll. A frozen part's points are those of its cache."""
 
     def __init__(self, folder: Path, shot: Shot, wait: Callable[[], bool]) -> None:
-        self.length = shot.preroll + shot.frames
+        self.length = len(shot.sampled_frames)
         self._reader = PoseReader(folder, shot, wait)
         self._frozen = {at: _FrozenCache(folder, shot, part) for at, part in enumerate(shot.parts) if part.frozen}
         self._frames: dict[int, list[Sample]] = {}
@@ -25,23 +25,24 @@ class Timeline:
         while self._read <= index:
             samples = self._frames[self._read] = self._reader.next_frame()
             poses = samples[-1].poses
-            for part, cache in self._frozen.items():
-                poses[part] = cache.pose(self._read, poses[part])
+            for part, frozen in self._frozen.items():
+                poses[part] = frozen.pose(self._read, poses[part])
             self._read += 1
         return self._frames[index]
 
     def poses(self, index: int) -> list[Pose]:
         return self.samples(index)[-1].poses
 
-    def forget_before(self, index: int) -> None:
-        self._frames = {kept: samples for kept, samples in self._frames.items() if kept >= index}
+    def pass_frame(self, index: int) -> None:
+        """Forgets what no later frame needs. A jump is told from the motion of the two frames before it."""
+        self._frames = {kept: samples for kept, samples in self._frames.items() if kept >= index - 2}
 
 
 class _FrozenCache:
     def __init__(self, folder: Path, shot: Shot, part: Part) -> None:
         assert part.frozen_from is not None
         path = folder / manifest.cache_name(part.name)
-        self._frames, self._preroll = pc2.Reader(path), pc2.Reader(path.with_suffix(manifest.PREROLL_SUFFIX))
+        self._frames, self._preroll = cache.Reader(path), pc2.Reader(path.with_suffix(manifest.PREROLL_SUFFIX))
         self._shot, self._skipped = shot, shot.first_frame - part.frozen_from
         if not self._frames.frames or self._frames.vertices != part.vertices:
             raise SuppleError(f'"{path}" is missing or damaged. {CURE}')
@@ -49,6 +50,6 @@ class _FrozenCache:
     def pose(self, index: int, sampled: Pose) -> Pose:
         """Its own pre-roll is fitted to the length of this one."""
         before = self._shot.preroll
-        if index < before and self._preroll.vertices == self._frames.vertices:
-            return replace(sampled, points=self._preroll.frame(index * self._preroll.frames // before))
+        if index < before and self._preroll.count and self._preroll.vertices == self._frames.vertices:
+            return replace(sampled, points=self._preroll.sample(index * self._preroll.count // before))
         return replace(sampled, points=self._frames.frame(max(index - before, 0) + self._skipped))

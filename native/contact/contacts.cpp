@@ -261,4 +261,17 @@ void Contacts::count() {
     }
 }
 
+void Contacts::keep(Archive& archive, const Surface& surface) {
+    archive.keep(seconds_, with_friction_);
+    for (auto& list : lists_) {
+        archive.keep_list(list, [&](Contact& each) {
+            archive.keep(each.vertices, each.weights, each.normal, each.grip, each.thickness, each.start_gap,
+                         each.force, each.penalty, each.friction, each.impact, each.idle, each.was_hit);
+            Archive::require_below(surface.size(), each.vertices);
+            Archive::require(each.idle < 32);
+        });
+    }
+    if (archive.is_reading()) rebuild_colliders(surface, {});
+}
+
 }  // namespace supple

@@ -5,6 +5,7 @@
 
 #include "contact/candidates.hpp"
 #include "contact/contact.hpp"
+#include "math/archive.hpp"
 #include "math/parallel.hpp"
 
 namespace supple {
@@ -31,11 +32,14 @@ public:
     void rebuild_colliders(const Surface& surface, std::span<const int> changed);
     /// Drops every pair and its multipliers.
     void forget(const Surface& surface);
+    /// Reading follows that of the colliders' triangles.
+    void keep(Archive& archive, const Surface& surface);
 
     [[nodiscard]] Candidates& candidates() { return candidates_; }
     [[nodiscard]] int size() const { return first_.back(); }
     [[nodiscard]] int list_count() const { return count_of(lists_); }
     [[nodiscard]] std::vector<Contact>& operator[](int list) { return lists_[list]; }
+    [[nodiscard]] const std::vector<Contact>& operator[](int list) const { return lists_[list]; }
 
     /// Adds up `visit(contact, its number)` over all contacts, in parallel.
     double total(auto visit) {

@@ -147,4 +147,16 @@ bool Dents::lift(Surface& surface) const {
     return was_inside;
 }
 
+void Dents::keep(Archive& archive, const Surface& surface) {
+    archive.keep_map(bodies_, [&](int, Body& body) {
+        body.shell.keep(archive, surface.size());
+        archive.keep(body.depth);
+    });
+    archive.keep_list(pushes_, [&](Push& each) {
+        auto& [corners, shares, place, foot] = each.probe;
+        archive.keep(corners, shares, foot.face, foot.shares, foot.normal, each.height);
+        Archive::require_below(surface.size(), std::array{corners, foot.face});
+    });
+}
+
 }  // namespace supple

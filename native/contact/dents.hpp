@@ -24,6 +24,7 @@ public:
     bool lift(Surface& surface) const;
     /// Needed when the colliders' triangles change.
     void forget() { *this = {}; }
+    void keep(Archive& archive, const Surface& surface);
 
 private:
     struct Body {

@@ -45,4 +45,8 @@ void Pieces::expire() {
     for (auto& [piece, entry] : shells_) entry.current = false;
 }
 
+void Pieces::keep(Archive& archive) {
+    archive.keep_map(shells_, [&](int, Entry& entry) { entry.shell.keep(archive, surface_.size()); });
+}
+
 }  // namespace supple

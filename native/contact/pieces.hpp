@@ -22,11 +22,12 @@ public:
     [[nodiscard]] Shell& shell(int piece);
     /// Call whenever the surface has moved.
     void expire();
+    void keep(Archive& archive);
 
 private:
     struct Entry {
         Shell shell;
-        bool current;
+        bool current = false;
     };
 
     const Surface& surface_;

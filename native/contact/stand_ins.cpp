@@ -100,4 +100,16 @@ void StandIns::rewrite(Surface& surface) {
     surface.triangles = std::move(mesh.triangles);
 }
 
+void StandIns::keep(Archive& archive, Surface& surface) {
+    for (Copy& copy : copies_) {
+        archive.keep_list(copy.welds);
+        Archive::require_below(count_of(copy.given.points), copy.welds);
+        if (!copy.clustering) continue;
+        if (archive.is_reading()) copy.clustering->set_triangles(collapsed(copy.given.triangles, copy.welded()));
+        copy.clustering->keep(archive);
+    }
+    if (archive.is_reading()) rewrite(surface);
+    archive.keep(surface.area);
+}
+
 }  // namespace supple

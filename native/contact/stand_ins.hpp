@@ -22,6 +22,7 @@ public:
     /// Between steps, wakes the vertices that the coming pose needs. Each starts where its stand-in is.
     /// `pose(part, points)` writes all the vertices of a part. Returns those stand-ins, in rising order.
     std::vector<int> follow(Callback<void(int, std::span<Point>)> pose, Surface& surface);
+    void keep(Archive& archive, Surface& surface);
 
 private:
     /// One collider, with indices of its own.

@@ -205,4 +205,39 @@ std::vector<int> Tangles::pins_in_the_way() const {
     return pins;
 }
 
+void Tangles::require_piece(int piece) const {
+    Archive::require(std::binary_search(pieces_.all().begin(), pieces_.all().end(), piece));
+}
+
+void Tangles::keep(Knot& knot, Archive& archive) const {
+    archive.keep(knot.age, knot.idle, knot.best, knot.is_modelled);
+    archive.keep_list(knot.methods);
+    Archive::require(!knot.methods.empty());
+    archive.keep_list(knot.sides);
+    for (const Side& side : knot.sides) {
+        require_piece(side.piece);
+        require_piece(side.other);
+    }
+    archive.keep_list(knot.conflicts, [&](Conflict& conflict) {
+        archive.keep(conflict.vertices, conflict.first_count, conflict.count, conflict.place);
+        Archive::require(conflict.first_count > 0 && conflict.first_count < conflict.count && conflict.count <= 5);
+        Archive::require_below(surface_.size(), conflict.all());
+    });
+    archive.keep_list(knot.pulls, [&](Pull& pull) {
+        archive.keep(pull.vertex, pull.face, pull.shares, pull.direction, pull.distance, pull.behind);
+        Archive::require_below(surface_.size(), pull.vertex);
+        Archive::require_below(surface_.size(), pull.face);
+    });
+}
+
+void Tangles::keep(Archive& archive) {
+    pieces_.keep(archive);
+    archive.keep(surface_.tangled);
+    archive.keep_list(loosened_);
+    archive.keep_map(knots_, [&](const Edge& key, Knot& knot) {
+        for (const int piece : key) require_piece(piece);
+        keep(knot, archive);
+    });
+}
+
 }  // namespace supple

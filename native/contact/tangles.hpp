@@ -24,6 +24,8 @@ public:
     /// Until the next call, lets each vertex through some parts, crossed or not. An empty list ends that.
     void loosen(std::vector<PartSet> parts);
 
+    void keep(Archive& archive);
+
     void add_springs(bool settling, double effective_seconds, std::vector<Spring>& springs) const;
 
     [[nodiscard]] bool any() const { return !knots_.empty() || !loosened_.empty(); }
@@ -56,6 +58,8 @@ private:
     void find_pulls(const Edge& key, Knot& knot);
     void judge(Knot& knot) const;
     void exempt(const Knot& knot);
+    void keep(Knot& knot, Archive& archive) const;
+    void require_piece(int piece) const;
 
     Surface& surface_;
     Candidates& candidates_;

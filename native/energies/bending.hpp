@@ -30,6 +30,9 @@ public:
     double assemble(int patch, const Nodes& nodes, const Step& step, System& system) override;
     double energy(int patch, const Nodes& nodes, const Step& step) override;
     void end_step(int patch, const Nodes& nodes, const Step& step) override;
+    void keep(Archive& archive) override {
+        for (Batch& batch : batches_.all) archive.keep(batch.last, batch.before);
+    }
 
 private:
     struct Batch {

@@ -42,6 +42,8 @@ public:
         }
     }
 
+    void keep(Archive& archive) override { archive.keep(history_); }
+
 private:
     struct History {
         SheetMetric<Pack> last, before;

@@ -34,4 +34,9 @@ void Nodes::commit(int node, Float4 taken, const Step& step) {
     place(node, start[node] + widen(taken));
 }
 
+void Nodes::keep(Archive& archive) {
+    archive.keep(start, last_move, velocity, last_velocity, usual_acceleration);
+    for (int node = 0; archive.is_reading() && node < size(); ++node) place(node, start[node]);
+}
+
 }  // namespace supple

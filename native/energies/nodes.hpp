@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "linear/block_matrix.hpp"
+#include "math/archive.hpp"
 
 namespace supple {
 
@@ -14,6 +15,8 @@ struct Step {
     bool second_order = false;
     bool settling = false;  // Time stands still, and there is no weight, pressure, friction or strain limit
     float drag = 0;         // Of every node against its rest, in masses
+
+    void keep(Archive& archive) { archive.keep(start, seconds, second_order, settling, drag); }
 
     /// Velocity is the distance from the history's blend, over this time.
     [[nodiscard]] double effective() const { return second_order ? 2 * seconds / 3 : seconds; }
@@ -44,6 +47,9 @@ struct Nodes {
 
     /// Adds a body's nodes, padded to whole patches, and returns the first.
     int append(const std::vector<Point>& points, const std::vector<double>& masses);
+
+    /// Between steps.
+    void keep(Archive& archive);
 
     void set_move(int node, Float4 value) {
         move[node] = value;

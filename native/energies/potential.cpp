@@ -101,4 +101,10 @@ void Potential::end_step(const Nodes& nodes, const Step& step) {
     for_each_term([&](Term& term, int patch) { term.end_step(patch, nodes, step); });
 }
 
+void Potential::keep(Archive& archive) {
+    for (const Body& body : bodies_) {
+        for (const auto& term : body.terms) term->keep(archive);
+    }
+}
+
 }  // namespace supple

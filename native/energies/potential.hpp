@@ -20,6 +20,7 @@ public:
     void accept(float share);
     void forget();
     void end_step(const Nodes& nodes, const Step& step);
+    void keep(Archive& archive);
 
 private:
     /// Adds up `visit(term, the patch's number in its body)`.

@@ -76,6 +76,10 @@ public:
         }
     }
 
+    void keep(Archive& archive) override {
+        for (Batch& batch : batches_.all) archive.keep(batch.last, batch.before);
+    }
+
 private:
     struct Batch : SimplexBatch<4> {
         Mat3<Pack> gradients;     // 1/m: the shape gradients of corners 1 to 3, before shrinking

@@ -149,4 +149,13 @@ void StrainLimit::give_way(int id, double stretch) {
     limit = std::max(limit, static_cast<float>(stretch) + slack_);
 }
 
+void StrainLimit::keep(Archive& archive) {
+    for (State& state : states_) archive.keep(state.limit, state.headroom, state.tension);
+    for (Breach& breach : breach_) {
+        archive.keep(breach.stretch, breach.node);
+        if (breach.stretch > 0)
+            Archive::require(breach.node >= range().first && breach.node < range().first + range().count);
+    }
+}
+
 }  // namespace supple

@@ -40,6 +40,7 @@ public:
     void accept(int patch, float share) override;
     void forget(int patch) override;
     void end_step(int patch, const Nodes& nodes, const Step& step) override;
+    void keep(Archive& archive) override;
 
     [[nodiscard]] const NodeRange& range() const { return elements_->range; }
     /// The artist's, as a stretch beyond rest.

@@ -32,6 +32,8 @@ public:
     virtual void forget(int /*patch*/) {}
     /// The nodes now start from the end of this step. Before the first step its length is 0.
     virtual void end_step(int /*patch*/, const Nodes& /*nodes*/, const Step& /*step*/) {}
+    /// All that it carries from one step to the next.
+    virtual void keep(Archive& /*archive*/) {}
 };
 
 struct Body {

@@ -133,4 +133,14 @@ bool Clustering::refine(const std::vector<Point>& points) {
     return true;
 }
 
+void Clustering::keep(Archive& archive) {
+    archive.keep(centre_, radius_, feet_);
+    if (!archive.is_reading()) return;
+    Archive::require_below(count_of(centre_), centre_);
+    for (const Foot& foot : feet_) {
+        if (foot.face != Foot{}.face) Archive::require_below(count_of(centre_), foot.face);
+    }
+    draw_together();
+}
+
 }  // namespace supple

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "geometry/mesh.hpp"
+#include "math/archive.hpp"
 
 namespace supple {
 
@@ -17,6 +18,8 @@ public:
     void set_triangles(std::vector<Triangle> triangles);
     /// Splits clusters until that holds for a new pose. Returns true if it had to.
     bool refine(const std::vector<Point>& points);
+    /// Reading follows `set_triangles`.
+    void keep(Archive& archive);
 
     /// For each vertex.
     [[nodiscard]] const std::vector<int>& centres() const { return centre_; }

@@ -147,4 +147,12 @@ double FaceTree::winding_number(const Point& point) const {
     return solid_angle(count_of(levels_) - 1, 0, point) / (4 * std::numbers::pi);
 }
 
+void FaceTree::keep(Archive& archive) {
+    archive.keep_list(mesh_.points);
+    archive.keep_list(mesh_.triangles);
+    Archive::require(!mesh_.triangles.empty());
+    Archive::require_below(count_of(mesh_.points), mesh_.triangles);
+    if (archive.is_reading()) refit();
+}
+
 }  // namespace supple

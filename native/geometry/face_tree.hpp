@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "geometry/mesh.hpp"
+#include "math/archive.hpp"
 #include "math/parallel.hpp"
 
 namespace supple {
@@ -18,8 +19,11 @@ public:
 
     /// Needs a triangle. Puts the triangles in another order.
     explicit FaceTree(Mesh mesh);
+    /// Only `keep` may follow.
+    FaceTree() = default;
 
     void move_to(std::vector<Point> points);
+    void keep(Archive& archive);
 
     [[nodiscard]] const Mesh& mesh() const { return mesh_; }
     [[nodiscard]] Nearest nearest(const Point& point, Callback<bool(int)> accept) const;

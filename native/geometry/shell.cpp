@@ -73,10 +73,23 @@ Mesh own_mesh(const std::vector<Point>& points, std::vector<Triangle> triangles,
 Shell::Shell(const std::vector<Point>& points, std::vector<Triangle> triangles, bool as_given)
     : source_(used_vertices(triangles)),
       tree_(own_mesh(points, std::move(triangles), source_, as_given)),
-      encloses_(goes_round(tree_.mesh(), sequence(count_of(tree_.mesh().triangles)))),
-      faces_at_(elements_by_vertex(count_of(source_), tree_.mesh().triangles)),
-      on_border_(source_.size()),
-      exposure_(tree_.mesh().triangles.size()) {
+      encloses_(goes_round(tree_.mesh(), sequence(count_of(tree_.mesh().triangles)))) {
+    index_faces();
+}
+
+void Shell::keep(Archive& archive, int point_count) {
+    archive.keep_list(source_);
+    tree_.keep(archive);
+    archive.keep(encloses_);
+    Archive::require_below(point_count, source_);
+    Archive::require(source_.size() == tree_.mesh().points.size());
+    if (archive.is_reading()) index_faces();
+}
+
+void Shell::index_faces() {
+    faces_at_ = elements_by_vertex(count_of(source_), tree_.mesh().triangles);
+    on_border_.assign(source_.size(), false);
+    exposure_.assign(tree_.mesh().triangles.size(), Exposure::kUnknown);
     const Edges edges(tree_.mesh().triangles);
     for (int edge = 0; edge < count_of(edges.ends); ++edge) {
         if (edges.sides[edge].size() == 1) on_border_[edges.ends[edge][0]] = on_border_[edges.ends[edge][1]] = true;

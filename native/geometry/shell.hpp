@@ -24,8 +24,12 @@ public:
     /// `triangles` index `points`. Unless `as_given`, neighbours are turned to agree, and to face out of what they
     /// enclose.
     Shell(const std::vector<Point>& points, std::vector<Triangle> triangles, bool as_given);
+    /// Only `keep` may follow.
+    Shell() = default;
 
     void move_to(const std::vector<Point>& points);
+    /// Its sides and its order depend on where it was made, so it cannot be made again from the present points.
+    void keep(Archive& archive, int point_count);
 
     /// It goes most of the way round something, as a body or a tube does.
     [[nodiscard]] bool encloses() const { return encloses_; }
@@ -41,13 +45,14 @@ public:
 private:
     enum class Exposure : std::uint8_t { kUnknown, kExposed, kBuried };
 
+    void index_faces();
     [[nodiscard]] bool is_exposed(int face);
     [[nodiscard]] Foot foot_on(const FaceTree::Nearest& near, const Point& point) const;
     [[nodiscard]] Point normal_at(int vertex) const;
 
     std::vector<int> source_;  // Each of our vertices among the caller's
     FaceTree tree_;
-    bool encloses_;
+    bool encloses_ = false;
     Lists<int> faces_at_;
     std::vector<bool> on_border_;
     std::vector<Exposure> exposure_;

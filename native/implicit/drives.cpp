@@ -270,4 +270,15 @@ void Drives::jump(const SurfacePart& part, const Affine& motion) {
         last_goal_[vertex] = goal_[vertex] = motion(goal_[vertex]);
 }
 
+void Drives::keep(Archive& archive) {
+    archive.keep(goal_, weight_, unpinched_steps_, stir_, was_pinned_, caught_seconds_);
+    archive.keep_list(offsets_, [&](Offset& each) {
+        archive.keep(each.face, each.offset);
+        Archive::require_below(count_of(goal_), each.face);
+    });
+    if (!archive.is_reading()) return;
+    last_goal_ = goal_;
+    last_weight_ = weight_;
+}
+
 }  // namespace supple

@@ -61,6 +61,8 @@ public:
     void forget_goals() { was_pinned_.assign(was_pinned_.size(), false); }
     /// Follows a teleport of a part.
     void jump(const SurfacePart& part, const Affine& motion);
+    /// Between steps.
+    void keep(Archive& archive);
 
     /// A pin that does not follow its own animated vertex.
     struct Offset {

@@ -67,4 +67,20 @@ void Model::follow_surface() {
         stray[give.vertex] += surface.move[give.vertex] - carried_move(give.vertex);
 }
 
+void Model::keep(Archive& archive) {
+    nodes.keep(archive);
+    archive.keep(surface.start, surface.held);
+    for (int vertex = 0; vertex < surface.size(); ++vertex) {
+        // Most vertices of cloth have never been held.
+        Drive& drive = surface.drive[vertex];
+        bool is_driven = surface.held[vertex] != 0 || norm(drive.move) + norm(drive.lag) + norm(drive.wanted_lag) > 0;
+        archive.keep(is_driven);
+        if (is_driven) archive.keep(drive.move, drive.lag, drive.wanted_lag, drive.yielding, drive.healing);
+    }
+    for (Rig& rig : rigs) rig.keep(archive);
+    if (rigs.empty()) return;
+    skin.offset.resize(surface.size());
+    archive.keep(skin.offset);
+}
+
 }  // namespace supple

@@ -62,6 +62,8 @@ struct Model {
     }
 
     void add_collider(const Mesh& mesh, const ContactSettings& contact);
+    /// Between steps, and without the bodies' terms.
+    void keep(Archive& archive);
     void measure_stray();
     /// Follows the commit of the nodes and the surface.
     void end_guided_step(const Step& step);

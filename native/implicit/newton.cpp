@@ -150,8 +150,9 @@ Newton::Progress Newton::iterate(const Step& step, double reach, bool follows_cl
     if (!std::isfinite(energy)) return Progress::kFailed;
     solver_.prepare(system_, follows_closely);
     statistics.charge(Stage::kPreconditioner);
+    const double tolerance = step.settling ? min(tolerance_, 1.0) : tolerance_;  // Or seams would be left open.
     const auto [iterations, gain] =
-        solver_.solve(system_, {.relative = 0.05 * tolerance_, .metres = 0.05 * tolerance_ * detail_}, direction_);
+        solver_.solve(system_, {.relative = 0.05 * tolerance, .metres = 0.05 * tolerance * detail_}, direction_);
     statistics.linear_iterations += iterations;
     ++statistics.newton_iterations;
     const double furthest = longest_move();
@@ -178,7 +179,7 @@ Newton::Progress Newton::iterate(const Step& step, double reach, bool follows_cl
     // Energy that the step should have removed and did not would come back as motion. The inexact solve always leaves
     // a little of its gain, which matters for a sheet as stiff as paper.
     const double unremoved = max(reached - (acceptable - gain), 0.005 * gain);
-    return unremoved > kCalmEnergy * std::pow(tolerance_, 4) * mass_ ? Progress::kRough : Progress::kCalm;
+    return unremoved > kCalmEnergy * std::pow(tolerance, 4) * mass_ ? Progress::kRough : Progress::kCalm;
 }
 
 }  // namespace supple

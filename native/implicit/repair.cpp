@@ -218,4 +218,14 @@ Repair::Result Repair::run(Contacts::Hits hits, const Step& step, bool may_yield
     return {hits, queued_excess()};
 }
 
+void Repair::keep(Archive& archive) {
+    step_.keep(archive);
+    archive.keep(scales_, breached_);
+    for (Queue& queue : queues_) {
+        archive.keep_list(queue.ids);
+        Archive::require_below(count_of(queue.queued), queue.ids);
+        for (const int id : queue.ids) queue.queued[id] = true;
+    }
+}
+
 }  // namespace supple

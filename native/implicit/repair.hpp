@@ -25,6 +25,7 @@ public:
     Result run(Contacts::Hits hits, const Step& step, bool may_yield);
     /// Brings the triangles around each vertex that has a move back within their limit, plus a strain of `leeway`.
     void limit_stretch(double leeway);
+    void keep(Archive& archive);
 
 private:
     /// The triangles of one sheet that are to be looked at.

@@ -21,6 +21,7 @@ public:
     void predict(float onward, Nodes& nodes) const;
     void end_step(const Nodes& nodes, const Step& step);
     void jump(const Affine& motion);
+    void keep(Archive& archive) { archive.keep(guide_->last, guide_->before, has_begun_); }
 
     [[nodiscard]] int part() const { return part_; }
     [[nodiscard]] std::shared_ptr<const Guide> guide() const { return guide_; }

@@ -56,6 +56,7 @@ std::vector<Conflict> Stepper::settle(double time, double seconds, const std::fu
     should_stop_ = should_stop;
     stop_nodes();
     note_rounding();
+    newton_.forget_pattern();
     if (time == 0) fit_flesh(step);
 
     model_.springs.clear();

@@ -65,4 +65,14 @@ bool Snags::covers(const Conflict& conflict) const {
     return std::ranges::any_of(snags_, [&](const Snag& snag) { return is_in(conflict, snag); });
 }
 
+void Snags::keep(Archive& archive, const Surface& surface) {
+    archive.keep_list(snags_, [&](Snag& snag) {
+        archive.keep(snag.vertex, snag.lag, snag.parts, snag.seconds);
+        archive.keep_list(snag.vertices);
+        Archive::require_below(surface.size(), snag.vertex);
+        Archive::require_below(surface.size(), snag.vertices);
+        Archive::require_below(count_of(surface.parts), snag.parts);
+    });
+}
+
 }  // namespace supple

@@ -24,6 +24,7 @@ public:
     /// `seconds` is since the last call.
     bool update(const Model& model, Contacts& contacts, std::span<const Point> goals,
                 std::span<const Conflict> conflicts, double seconds);
+    void keep(Archive& archive, const Surface& surface);
 
     [[nodiscard]] const std::vector<Snag>& all() const { return snags_; }
     /// For each vertex, the parts that it may pass through. Empty if there is no snag.

@@ -87,8 +87,9 @@ void Stepper::jump(int part, const Affine& motion) {
     });
 }
 
-Statistics Stepper::advance(double start, double seconds, int count, const std::function<bool()>& should_stop) {
-    statistics_ = {};
+Statistics Stepper::advance(double start, double seconds, int count, const std::function<bool()>& should_stop,
+                            const Statistics& so_far) {
+    statistics_ = so_far;
     should_stop_ = should_stop;
     // Nothing that is only a cache outlives a frame, so a frame follows from the state before it alone.
     note_rounding();
@@ -109,6 +110,22 @@ Statistics Stepper::advance(double start, double seconds, int count, const std::
     touch_up();
     statistics_.charge(Stage::kOther);
     return statistics_;
+}
+
+void Stepper::keep(Archive& archive) {
+    Surface& surface = model_.surface;
+    model_.keep(archive);
+    newton_.potential().keep(archive);
+    stand_ins_.keep(archive, surface);
+    drives_.keep(archive);
+    ties_.keep(archive);
+    contacts_.keep(archive, surface);
+    tangles_.keep(archive);
+    snags_.keep(archive, surface);
+    dents_.keep(archive, surface);
+    repair_.keep(archive);
+    last_step_.keep(archive);
+    archive.keep(touches_, last_seconds_, calm_seconds_, history_is_smooth_);
 }
 
 void Stepper::touch_up() {

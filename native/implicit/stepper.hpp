@@ -36,10 +36,14 @@ public:
     void launch(int part, const Affine& velocity, double step_seconds);
     /// Teleports a part. `settle` must follow.
     void jump(int part, const Affine& motion);
-    /// Advances from `start` by `count` steps, each of `seconds`.
-    Statistics advance(double start, double seconds, int count, const std::function<bool()>& should_stop);
+    /// Advances from `start` by `count` steps, each of `seconds`, and adds what that cost to `so_far`.
+    Statistics advance(double start, double seconds, int count, const std::function<bool()>& should_stop,
+                       const Statistics& so_far);
+    /// All that later frames depend on. A stepper that reads must be new, and is unusable if that throws.
+    void keep(Archive& archive);
 
     [[nodiscard]] const Model& model() const { return model_; }
+    [[nodiscard]] const Contacts& contacts() const { return contacts_; }
     [[nodiscard]] const Drives& drives() const { return drives_; }
     [[nodiscard]] const Ties& ties() const { return ties_; }
     [[nodiscard]] const Tangles& tangles() const { return tangles_; }

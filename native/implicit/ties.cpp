@@ -30,8 +30,8 @@ Mat3<double> axes_of(const Triangle& face, const Surface& surface, const std::ve
     return triangle_axes(at(0), at(1), at(2));
 }
 
-/// Draws both ends together, or only the vertex. Held vertices stay.
-void project(const Tie& stitch, bool both_ends, Surface& surface) {
+/// Draws both ends together, or only the vertex. Held vertices stay. Returns the m² that it moved them.
+double project(const Tie& stitch, bool both_ends, Surface& surface) {
     const auto mobility = [&](int vertex) { return surface.held[vertex] == 0 ? 1.0 : 0.0; };
     Point shares{};
     for (int k = 0; k < 3 && (both_ends || mobility(stitch.vertex) == 0); ++k)
@@ -39,6 +39,7 @@ void project(const Tie& stitch, bool both_ends, Surface& surface) {
     const Point shift = stitch.gap(surface, surface.move) / max(mobility(stitch.vertex) + dot(shares, shares), 0.1);
     surface.move[stitch.vertex] -= narrow(mobility(stitch.vertex) * shift);
     for (int k = 0; k < 3; ++k) surface.move[stitch.face[k]] += narrow(shares[k] * shift);
+    return dot(shift, shift);
 }
 
 }  // namespace
@@ -165,11 +166,25 @@ bool Ties::is_sewing(const Surface& surface) const {
 
 void Ties::shut(Surface& surface) const {
     constexpr int kSweeps = 40;
-    for (int sweep = 0; sweep <= kSweeps; ++sweep) {
-        for (const Tie& stitch : stitches_) {
-            if (is_closed(stitch, surface)) project(stitch, sweep < kSweeps, surface);
-        }
+    constexpr double kShut = 1e-8;  // m
+    std::vector<const Tie*> closed;
+    for (const Tie& stitch : stitches_) {
+        if (is_closed(stitch, surface)) closed.push_back(&stitch);
     }
+    const auto sweep = [&](bool both_ends) {
+        double square = 0;
+        for (const Tie* stitch : closed) square = max(square, project(*stitch, both_ends, surface));
+        return square;
+    };
+    for (int i = 0; i < kSweeps && sweep(true) > kShut * kShut; ++i) {
+    }
+    sweep(false);
+}
+
+void Ties::keep(Archive& archive) {
+    archive.keep(effort_, narrowest_);
+    for (Thread& stitch : stitches_) archive.keep(stitch.load, stitch.effort);
+    for (Attachment& tie : attachments_) archive.keep(tie.load, tie.offset);
 }
 
 }  // namespace supple

@@ -36,6 +36,7 @@ public:
     /// The surface's moves hold the prediction.
     void add_springs(Model& model, const Step& step);
     void end_step(const Model& model, const Step& step);
+    void keep(Archive& archive);
 
     /// Some seam is open, and still getting narrower.
     [[nodiscard]] bool is_sewing(const Surface& surface) const;

@@ -171,17 +171,24 @@ void bind_reports(py::module_& module) {
                                        seconds[kStageNames[i]] = report.statistics.stage_seconds[i];
                                    return seconds;
                                })
-        .def_readonly("events", &FrameReport::events);
+        .def_readonly("events", &FrameReport::events)
+        .def_property_readonly("touches", [](const FrameReport& report) {
+            py::list touches;
+            for (const auto& [part, other, lift] : report.touches) touches.append(py::make_tuple(part, other, lift));
+            return touches;
+        });
 }
 
 void bind_parts(py::class_<World>& binding) {
     binding
         .def(py::init([](const std::array<double, 3>& gravity, double frame_seconds, double steps_per_second,
-                         double air_density, int threads, double tolerance) {
+                         double air_density, int threads, double tolerance, int subframes) {
                  const Environment environment{{gravity[0], gravity[1], gravity[2]}, air_density};
-                 return std::make_unique<World>(WorldSettings{environment, frame_seconds, steps_per_second, threads, tolerance});
+                 return std::make_unique<World>(
+                     WorldSettings{environment, frame_seconds, steps_per_second, threads, tolerance, subframes});
              }),
-             py::kw_only(), "gravity"_a, "frame_seconds"_a, "steps_per_second"_a, "air_density"_a, "threads"_a, "tolerance"_a = 1)
+             py::kw_only(), "gravity"_a, "frame_seconds"_a, "steps_per_second"_a, "air_density"_a, "threads"_a,
+             "tolerance"_a = 1, "subframes"_a = 0)
         .def(
             "add_cloth",
             [](World& world, const Array<double>& points, const Array<int>& triangles, const Array<double>& axes,
@@ -297,13 +304,25 @@ void bind_frames(py::class_<World>& binding) {
             "should_stop"_a)
         .def(
             "positions",
-            [](const World& world, int part) {
-                const std::vector<Point> points = world.positions(part);
+            [](const World& world, int part, std::optional<int> subframe) {
+                const std::vector<Point> points =
+                    subframe ? world.subframe_positions(part, *subframe) : world.positions(part);
                 Array<double> array({count_of(points), 3});
                 std::memcpy(array.mutable_data(), points.data(), points.size() * sizeof(Point));
                 return array;
             },
-            "part"_a);
+            "part"_a, "subframe"_a = py::none());
+}
+
+void bind_checkpoints(py::class_<World>& binding) {
+    const auto set_up = [](World& world, const py::object& should_stop) {
+        const py::gil_scoped_release release;
+        return world.set_up(stop_test(should_stop));
+    };
+    binding.def("checkpoint", [](World& world) { return py::bytes(world.checkpoint()); })
+        .def("set_up", set_up, "should_stop"_a)
+        .def("skip_frame", &World::skip_frame)
+        .def("restore", &World::restore, "state"_a);
 }
 
 }  // namespace
@@ -319,4 +338,5 @@ PYBIND11_MODULE(SUPPLE_MODULE, module) {
     supple::bind_garments(world);
     supple::bind_controls(world);
     supple::bind_frames(world);
+    supple::bind_checkpoints(world);
 }

@@ -161,19 +161,22 @@ bool World::run(Callback<void()> job) {
     }
 }
 
-std::optional<std::vector<Event>> World::start(const std::function<bool()>& should_stop) {
+bool World::set_up(const std::function<bool()>& should_stop) {
     if (stepper_) throw std::logic_error("The world has started already");
-    std::vector<Conflict> conflicts;
-    const bool finished = run([&] {
+    return run([&] {
         for (Part& part : parts_) lead_in(part, step_seconds(), should_stop);
         Assembly assembly(parts_, settings_.environment, settings_.frame_seconds);
         if (assembly.model.bodies.empty()) throw std::invalid_argument("There is nothing to simulate");
         sources_ = assembly.sources;
         stepper_ = std::make_unique<Stepper>(std::move(assembly.model), std::move(assembly.animations),
                                              std::move(assembly.ties), settings_.environment, settings_.tolerance);
-        conflicts = stepper_->settle(0, step_seconds(), should_stop);
     });
-    if (!finished) return std::nullopt;
+}
+
+std::optional<std::vector<Event>> World::start(const std::function<bool()>& should_stop) {
+    std::vector<Conflict> conflicts;
+    if (!set_up(should_stop) || !run([&] { conflicts = stepper_->settle(0, step_seconds(), should_stop); }))
+        return std::nullopt;
     for (int i = 0; i < count_of(parts_); ++i) {
         if (const auto& velocity = parts_[i].travel.entry_velocity())
             stepper_->launch(i, 1 / settings_.frame_seconds * *velocity, step_seconds());
@@ -190,7 +193,8 @@ const Stepper& World::stepper() const {
 
 int World::steps_per_frame() const {
     // The allowance keeps 23.976 frames a second at the step count of 24.
-    return std::max(1, static_cast<int>(std::ceil(0.99 * settings_.frame_seconds * settings_.steps_per_second)));
+    const int least = static_cast<int>(std::ceil(0.99 * settings_.frame_seconds * settings_.steps_per_second));
+    return divide_up(std::max(least, 1), settings_.subframes + 1) * (settings_.subframes + 1);
 }
 
 bool World::take_jumps() {
@@ -214,20 +218,34 @@ std::optional<FrameReport> World::step_frame(const std::function<bool()>& should
     const bool finished = run([&] {
         const double time = frame_ * settings_.frame_seconds;
         if (take_jumps()) stepper_->settle(time, step_seconds(), should_stop);
-        report.statistics = stepper_->advance(time, step_seconds(), steps_per_frame(), should_stop);
+        const int pieces = settings_.subframes + 1, steps = steps_per_frame() / pieces;
+        between_.assign(settings_.subframes, std::vector<std::vector<Point>>(parts_.size()));
+        for (int piece = 0; piece < pieces; ++piece) {
+            report.statistics = stepper_->advance(time + piece * steps * step_seconds(), step_seconds(), steps,
+                                                  should_stop, piece == 0 ? Statistics{} : report.statistics);
+            for (int i = 0; piece < settings_.subframes && i < count_of(parts_); ++i) {
+                if (parts_[i].kind != PartKind::kCollider)
+                    between_[piece][i] = positions_at(i, frame_ + (piece + 1.0) / pieces);
+            }
+        }
         report.events = translated(find_events(*stepper_));
+        report.touches = find_touches(*stepper_, settings_.environment.gravity);
         report.statistics.charge(Stage::kOther);
     });
     if (!finished) return std::nullopt;
+    end_frame();
+    if (const int count = report.statistics.incomplete_steps; count > 0) {
+        report.events.push_back({-1, Event::Kind::kStepIncomplete, static_cast<double>(count)});
+    }
+    return report;
+}
+
+void World::end_frame() {
     ++frame_;
     for (Part& part : parts_) {
         part.track.forget_before(frame_);
         part.travel.forget_before(frame_);
     }
-    if (const int count = report.statistics.incomplete_steps; count > 0) {
-        report.events.push_back({-1, Event::Kind::kStepIncomplete, static_cast<double>(count)});
-    }
-    return report;
 }
 
 std::vector<Event> World::translated(std::vector<Event> events) const {
@@ -244,14 +262,14 @@ int World::element_count(int index) const {
     return part.kind == PartKind::kCloth ? count_of(part.mesh.triangles) : count_of(part.flesh.lattice.tetrahedra);
 }
 
-std::vector<Point> World::positions(int index) const {
+std::vector<Point> World::positions_at(int index, double frame) const {
     const Part& part = parts_.at(index);
     const int first = stepper().model().surface.parts[index].first_vertex;
     const std::vector<int>& vertex_of = part.mesh.vertex_of;
     const bool is_guided = part.flesh.is_guided();
     std::vector<Point> animated(vertex_of.size());
     if (is_guided || std::ranges::min(vertex_of) < 0)
-        part.track.points_at(frame_, sequence(count_of(animated)), animated);
+        part.track.points_at(frame, sequence(count_of(animated)), animated);
     std::vector<Point> points = animated;
     for (int i = 0; i < count_of(points); ++i) {
         const int own = vertex_of[i];

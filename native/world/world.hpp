@@ -5,12 +5,15 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "implicit/statistics.hpp"
 #include "math/parallel.hpp"
 #include "world/events.hpp"
 #include "world/part.hpp"
+#include "world/touches.hpp"
 
 namespace supple {
 
@@ -20,11 +23,13 @@ struct WorldSettings {
     double steps_per_second = 120;  // At least; a frame has a whole number of steps
     int threads = 0;
     double tolerance = 1;  // Multiplies the error that a step may leave
+    int subframes = 0;     // Positions that are kept between two frames, at even times
 };
 
 struct FrameReport {
     Statistics statistics;
     std::vector<Event> events;
+    std::vector<Touch> touches;
 };
 
 /// Add every part, call `start`, then `step_frame` for each later frame. Lengths are metres in world space.
@@ -59,7 +64,20 @@ public:
     std::optional<std::vector<Event>> start(const std::function<bool()>& should_stop);
     std::optional<FrameReport> step_frame(const std::function<bool()>& should_stop);
 
-    [[nodiscard]] std::vector<Point> positions(int index) const;
+    /// The solver's whole state, between two frames.
+    [[nodiscard]] std::string checkpoint();
+    /// To go on from a checkpoint, call `set_up` in place of `start`, `skip_frame` in place of each `step_frame` that
+    /// led to it, and then `restore`. That throws std::invalid_argument for bytes that do not fit, and leaves the
+    /// world unusable. `set_up` returns false if it was stopped.
+    bool set_up(const std::function<bool()>& should_stop);
+    void skip_frame();
+    void restore(std::string_view bytes);
+
+    [[nodiscard]] std::vector<Point> positions(int index) const { return positions_at(index, frame_); }
+    /// Of a simulated part, on the way to this frame.
+    [[nodiscard]] const std::vector<Point>& subframe_positions(int index, int subframe) const {
+        return between_.at(subframe).at(index);
+    }
     [[nodiscard]] int element_count(int index) const;
 
 private:
@@ -68,6 +86,10 @@ private:
     bool run(Callback<void()> job);
     /// Carries out the teleports that are due before the next frame. Returns true if there was one.
     bool take_jumps();
+    void end_frame();
+    /// The surface must be at that time.
+    [[nodiscard]] std::vector<Point> positions_at(int index, double frame) const;
+    void keep(Archive& archive);
     [[nodiscard]] int steps_per_frame() const;
     [[nodiscard]] double step_seconds() const { return settings_.frame_seconds / steps_per_frame(); }
     [[nodiscard]] const Stepper& stepper() const;
@@ -79,6 +101,7 @@ private:
     std::deque<Part> parts_;
     std::vector<int> sources_;  // Of the surface's vertices
     std::unique_ptr<Stepper> stepper_;
+    std::vector<std::vector<std::vector<Point>>> between_;  // By subframe, then part
     int frame_ = 0;
 };
 

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 from supple.cli import main
-from supple.takes import pc2
+from supple.takes.cache import playable_frames
 
 from . import scenes
 
@@ -60,7 +60,7 @@ def test_settings_from_the_command_line_stay_out_of_the_original(blend, supple):
     supple("bake", blend, "--frames", "-3..4", "--cache-dir", blend.parent / "elsewhere", *settings)
     scene = scenes.load(blend)
     assert scenes.cache_path("Sheet").is_relative_to(blend.parent / "elsewhere")
-    assert pc2.playable_frames(scenes.cache_path("Sheet")) == 8
+    assert playable_frames(scenes.cache_path("Sheet")) == 8
     assert scenes.drop("Sheet", -3) == 0 < scenes.drop("Sheet", -2)
     contact = bpy.data.objects["Sheet"].supple.contact
     assert (scene.supple.use_frame_range, scene.supple.cache_directory) == (False, "//supple_cache")
@@ -280,14 +280,14 @@ def test_a_refused_export_keeps_the_earlier_one(blend, supple):
 @contextmanager
 def endless_bake(blend, *words):
     """A bake in a process of its own, once it has finished some frames. Gives the process and its cache."""
-    words = [*COMMAND, *(words or ("bake", blend, "--frames", "1..1000000"))]
+    words = [*COMMAND, *(words or ("bake", blend, "--frames", "1..100000"))]
     with subprocess.Popen(
         words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, start_new_session=True
     ) as process:
         try:
             cache = scenes.until(lambda: next(blend.parent.rglob("*.pc2"), None) or process.poll())
             assert process.poll() is None, process.communicate()[1]
-            scenes.until(lambda: pc2.playable_frames(cache) > 3)
+            scenes.until(lambda: playable_frames(cache) > 3)
             yield process, cache
         finally:
             process.kill()
@@ -301,7 +301,7 @@ def test_a_signal_stops_the_bake_and_keeps_its_frames(blend, number, status):
         process.send_signal(number)
         assert "Traceback" not in process.communicate(timeout=scenes.HUNG_SECONDS)[1]
     assert process.returncode == status
-    assert pc2.playable_frames(cache) > 3
+    assert playable_frames(cache) > 3
     assert blend.read_bytes() == saved
 
 
@@ -315,7 +315,7 @@ def test_a_signal_to_the_whole_job_is_a_stop_and_not_a_failure(blend, supple):
         os.killpg(process.pid, signal.SIGTERM)  # As `timeout` and Slurm do
         assert "Stopped" in process.communicate(timeout=scenes.HUNG_SECONDS)[1]
     assert process.returncode == 143
-    assert pc2.playable_frames(cache) > 3
+    assert playable_frames(cache) > 3
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's process table")

@@ -229,7 +229,7 @@ def test_quality_sets_the_steps(scene, quality, steps_a_frame):
 def test_threads_do_not_change_the_result(scene):
     sheet, results = sheet_on_floor(), []
     for scene.supple.threads in (1, 2):
-        assert scenes.bake().threads == scene.supple.threads
+        assert scenes.bake(restart=True).threads == scene.supple.threads
         results.append(scenes.cache_path(sheet).read_bytes())
     assert results[0] == results[1]
 

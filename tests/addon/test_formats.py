@@ -69,7 +69,7 @@ def test_a_damaged_pose_file_is_an_error_and_never_a_wrong_pose(shot, tmp_path_f
         (lambda content: content.update(version=2), "has format 2.*Update Supple"),
         (lambda content: content.pop("gravity"), "damaged"),
         (lambda content: content.update(frame_seconds=0), "damaged"),
-        (lambda content: content.update(frames=7), "ends early, at frame 7"),
+        (lambda content: content.update(frames=7), "ends early, at frame 9"),
         (lambda content: content["parts"][1]["material"].update(density=-1), '"Sheet" has Density'),
         (lambda content: content["parts"][1].update(vertices=8), r"layouts.npz.* damaged"),
     ],
@@ -107,7 +107,7 @@ def test_the_manifest_describes_the_take_and_a_newer_one_is_refused(shot, tmp_pa
     report, folder = solving.solve(tmp_path), tmp_path / "take"
     found = manifest.read(folder)
     assert (found.shot, found.report) == (shot, report)
-    assert {path.name for path in folder.iterdir()} == {*found.checksums, "manifest.json"}
+    assert {path.name for path in folder.iterdir()} == {*found.checksums, "manifest.json", "shot", "checkpoints"}
     edit(folder / "manifest.json", lambda content: content.update(version=2))
     with pytest.raises(supple.SuppleError, match="Update Supple"):
         manifest.read(folder)
@@ -127,11 +127,11 @@ def test_events_become_one_warning_for_each_part_and_cause(shot):
 
     cape = replace(shot.parts[1], name="Cape {0}", regions=["", "neck"])
     log = EventLog(replace(shot, parts=(shot.parts[0], cape)), [Layout(), Layout(regions=np.arange(9) // 8)])
-    log.add(-3, [event("UNTANGLED", 1075), event("SEAM_OPEN", 0.1)])
+    log.events += log.named(-3, [event("UNTANGLED", 1075), event("SEAM_OPEN", 0.1)])
     for frame in (3, 4, 5, 9):
-        log.add(frame, [event("PINS_YIELDED", frame / 1000, vertex=frame - 1)])
+        log.events += log.named(frame, [event("PINS_YIELDED", frame / 1000, vertex=frame - 1)])
     for frame in range(10, 30, 2):
-        log.add(frame, [event("STEP_INCOMPLETE", 1, part=-1, vertex=-1)])
+        log.events += log.named(frame, [event("STEP_INCOMPLETE", 1, part=-1, vertex=-1)])
     freed, pins, slowed = log.warnings()
     assert freed.startswith('"Cape {0}" started with 1,075 crossings (worst at vertex 0, at 1.00, 2.00, 3.00 m), and')
     assert pins.startswith(
@@ -142,7 +142,7 @@ def test_events_become_one_warning_for_each_part_and_cause(shot):
     place = {"place": [1, 2, 3], "vertex": 8, "region": "neck"}
     assert log.events[5] == {"part": "Cape {0}", "kind": "PINS_YIELDED", "frame": 9, "amount": 0.009, **place}
 
-    log.add(1, [event("STARTS_TANGLED", 3), event("STARTS_TANGLED", 4, vertex=8)])
+    log.events += log.named(1, [event("STARTS_TANGLED", 3), event("STARTS_TANGLED", 4, vertex=8)])
     assert "started with 1,075 crossings, and is still tangled on frame 1 (near" in log.warnings()[-1]
     assert "with 7 crossings at most" in log.warnings()[-1]
     assert len(log.warnings()) == 3

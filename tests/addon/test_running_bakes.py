@@ -10,11 +10,11 @@ import pytest
 
 import supple
 from supple.api import baking, status, upkeep
-from supple.takes import pc2
+from supple.takes.cache import playable_frames
 
 from . import scenes
 
-TOO_MANY_FRAMES = 200_000  # Only the test can end such a bake.
+TOO_MANY_FRAMES = 100_000  # Only the test can end such a bake.
 
 pytestmark = pytest.mark.usefixtures("blend")
 
@@ -30,7 +30,7 @@ def start(frames=TOO_MANY_FRAMES):
 
 def kill(bake):
     os.kill(bake.worker_pid, getattr(signal, "SIGKILL", signal.SIGTERM))
-    with pytest.raises(supple.BakeFailedError, match=r"failed after \d+ of 200000 frames") as raised:
+    with pytest.raises(supple.BakeFailedError, match=r"failed after \d+ of 100000 frames") as raised:
         scenes.until(bake.poll)
     return raised.value
 
@@ -39,7 +39,7 @@ def test_polling_gives_the_same_bake_as_waiting(scene):
     scenes.key(scenes.floor(-0.05), "location", {1: 0, 30: 0.2}, index=2)
     scenes.bake(30)
     waited = scenes.cache_path("Sheet").read_bytes()
-    bake = baking.Bake(scene)
+    bake = baking.Bake(scene, restart=True)
     bpy.data.objects["Sheet"].name = "Renamed meanwhile"
     report = scenes.until(bake.poll)
     assert scenes.cache_path("Renamed meanwhile").read_bytes() == waited
@@ -68,7 +68,7 @@ def test_a_killed_worker_leaves_its_frames_playing(blend):
     bake = start()
     error = kill(bake)
     assert str(bake.folder) in str(error)
-    assert pc2.playable_frames(scenes.cache_path("Sheet")) >= bake.progress().done > 6
+    assert playable_frames(scenes.cache_path("Sheet")) >= bake.progress().done > 6
     assert scenes.drop("Sheet", 6) < -0.1
     scenes.load(scenes.save(blend.parent / "rescued" / "shot.blend"))
     assert scenes.drop("Sheet", 6) < -0.1

@@ -1,0 +1,66 @@
+"""The largest shot that Supple takes on. Past a limit it refuses at once, rather than fail after hours."""
+
+from collections.abc import Mapping
+
+from ..errors import SuppleError
+from .description import Shot
+
+MOST_FRAMES = 100_000
+MOST_VERTICES = 5_000_000  # Of all parts together
+
+# A little under what the solver was measured to need, so that no bake that would fit is refused.
+_BYTES_A_CLOTH_VERTEX, _BYTES_ANY_OTHER_VERTEX, _BYTES_A_TETRAHEDRON = 3000, 400, 700
+_STATE_BYTES_A_VERTEX = 300
+
+
+def check_frames(frames: int, owner: str) -> None:
+    if frames > MOST_FRAMES:
+        raise SuppleError(
+            f"{owner} has {frames:,} frames to bake, and the most is {MOST_FRAMES:,}. Lower End (frame_end), or bake "
+            "it as several shots."
+        )
+
+
+def check_size(shot: Shot) -> None:
+    check_frames(shot.frames, "The shot")
+    if (total := sum(part.vertices for part in shot.parts)) > MOST_VERTICES:
+        largest = max(shot.parts, key=lambda part: part.vertices)
+        raise SuppleError(
+            f'"{largest.name}" has {largest.vertices:,} of the shot\'s {total:,} vertices, and the most is '
+            f"{MOST_VERTICES:,}. Lower its Subdivision level, or simulate a coarser mesh and make this one a Follower."
+        )
+
+
+def check_memory(shot: Shot, free_bytes: int | None, elements: Mapping[str, int] | None = None) -> None:
+    """Tetrahedra count once `elements` tells them."""
+    needs = {}
+    for part in shot.parts:
+        is_cloth = part.simulated and part.kind == "CLOTH"
+        tetrahedra = 0 if is_cloth else (elements or {}).get(part.name, 0)
+        each = _BYTES_A_CLOTH_VERTEX if is_cloth else _BYTES_ANY_OTHER_VERTEX
+        cure = "Raise its Element Size (flesh.element_size)" if tetrahedra else "Lower its Subdivision level"
+        needs[part.name, cure] = each * part.vertices + _BYTES_A_TETRAHEDRON * tetrahedra
+    if free_bytes is not None and sum(needs.values()) > free_bytes:
+        name, cure = max(needs, key=needs.__getitem__)
+        raise SuppleError(
+            f'The bake needs at least {_size(sum(needs.values()))} of memory, most of it for "{name}", and '
+            f"{_size(free_bytes)} is free. {cure}, or close other programs."
+        )
+
+
+def cache_bytes(shot: Shot) -> int:
+    vertices = sum(part.vertices for part in shot.parts if part.cached and not part.frozen)
+    return 12 * vertices * (shot.preroll + (shot.subframes + 1) * (shot.frames + 2))
+
+
+def check_disk(shot: Shot, free_bytes: int, folder: str) -> None:
+    need = cache_bytes(shot) + _STATE_BYTES_A_VERTEX * sum(part.vertices for part in shot.parts if part.simulated)
+    if need > free_bytes:
+        raise SuppleError(
+            f'The bake needs at least {_size(need)} in "{folder}", and {_size(free_bytes)} is free. Free some space, '
+            "set Cache (cache_directory) to another disk, or lower End or Subframes."
+        )
+
+
+def _size(count: int) -> str:
+    return f"{count / 1e9:,.1f} GB" if count >= 1e9 else f"{count / 1e6:,.1f} MB"

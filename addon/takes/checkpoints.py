@@ -1,0 +1,98 @@
+"""The solver's whole state after some frames, from which a later bake can go on."""
+
+import json
+import math
+import time
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from ..errors import SuppleError
+from ..files import link_or_copy
+
+VERSION = 1
+FOLDER = "checkpoints"
+_SUFFIX = ".state"
+_LEAST_BUDGET, _LEAST_KEPT = 32 << 20, 8
+_LEAST_SECONDS, _LONGER_THAN_A_SAVE = 1.0, 50
+
+
+@dataclass(frozen=True)
+class Maker:
+    """A bake that goes on with the same build and instruction set gives the bytes of an unbroken one."""
+
+    build: str
+    instruction_set: str
+    machine: str  # A digest of the host's name
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    maker: Maker
+    state: bytes
+
+
+def _path(folder: Path, index: int) -> Path:
+    return folder / FOLDER / f"{index}{_SUFFIX}"
+
+
+def indices(folder: Path) -> list[int]:
+    """Of a bake's checkpoints, in rising order. They count frames from the first of the pre-roll."""
+    return sorted(int(path.stem) for path in (folder / FOLDER).glob("*" + _SUFFIX) if path.stem.isdecimal())
+
+
+def write(folder: Path, index: int, checkpoint: Checkpoint) -> None:
+    heading = {"version": VERSION, "crc": zlib.crc32(checkpoint.state), **asdict(checkpoint.maker)}
+    partial = folder / FOLDER / "partial"
+    with partial.open("wb") as file:
+        file.write(json.dumps(heading).encode() + b"\n")
+        file.write(checkpoint.state)
+    partial.replace(_path(folder, index))
+
+
+def read(folder: Path, index: int) -> Checkpoint:
+    path = _path(folder, index)
+    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError), path.open("rb") as file:
+        heading = json.loads(file.readline(1000))
+        if (found := heading.pop("version")) > VERSION:
+            raise SuppleError(f'"{path}" has format {found}, but this Supple reads up to {VERSION}. Update Supple.')
+        if heading.pop("crc") == zlib.crc32(state := file.read()):
+            return Checkpoint(Maker(**heading), state)
+    raise SuppleError(f'"{path}" is missing or damaged.')
+
+
+class Keeper:
+    """Saves evenly spaced frames, for edits, and the newest every second or so, for a bake that is cut off."""
+
+    def __init__(self, folder: Path, maker: Maker, last_index: int, cache_bytes: int) -> None:
+        self._folder, self._maker, self._last_index, self._cache_bytes = folder, maker, last_index, cache_bytes
+        self._spacing, self._due = 1, 0.0
+        self._newest: int | None = None
+
+    def _space_for(self, state: bytes) -> None:
+        budget = max(_LEAST_BUDGET, _LEAST_KEPT * len(state), self._cache_bytes // 2)
+        self._spacing = math.ceil((self._last_index + 1) * len(state) / budget)
+
+    def inherit(self, source: Path, index: int, state: bytes) -> None:
+        """The checkpoint that the bake goes on from, and enough of those before it."""
+        self._space_for(state)
+        kept = -self._spacing
+        for each in indices(source):
+            if each == index or kept + self._spacing <= each < index:
+                link_or_copy(_path(source, each), _path(self._folder, each))
+                kept = each
+
+    def note(self, index: int, state_of: Callable[[], bytes]) -> None:
+        """Follows each frame, once that is in the caches and the journal."""
+        is_spaced, began = index % self._spacing == 0, time.monotonic()
+        if not (is_spaced or index == self._last_index or began >= self._due):
+            return
+        write(self._folder, index, Checkpoint(self._maker, state := state_of()))
+        if self._newest is not None:
+            _path(self._folder, self._newest).unlink()
+        self._newest = None if is_spaced else index
+        if index == 0:
+            self._space_for(state)
+        self._due = began + max(_LEAST_SECONDS, _LONGER_THAN_A_SAVE * (time.monotonic() - began))
