@@ -6,6 +6,7 @@
 #include <cstring>
 #include <map>
 
+#include "math/processor.hpp"
 #include "world/world.hpp"
 
 namespace py = pybind11;
@@ -135,10 +136,7 @@ FleshDesign flesh_design_of(const py::kwargs& arrays) {
 /// Narrowest first. Only the baseline module can be loaded to ask.
 std::vector<std::string> supported_instruction_sets() {
     std::vector<std::string> names{"baseline"};
-#if defined(__x86_64__)
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2"))
-        names.emplace_back("avx2");
-#endif
+    if (runs_avx2()) names.emplace_back("avx2");
     return names;
 }
 
