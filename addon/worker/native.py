@@ -5,9 +5,14 @@ Lengths are metres in world space. Time is counted in frames from the first of t
 Indices of vertices and triangles are the artist's.
 """
 
-import importlib
+import importlib.util
 import os
+import sys
+import sysconfig
 from collections.abc import Callable, Mapping, Sequence
+from importlib.machinery import PathFinder
+from pathlib import Path
+from types import ModuleType
 from typing import Literal, Protocol, cast
 
 import numpy as np
@@ -173,9 +178,21 @@ class Solver(Protocol):
 
 def load() -> Solver:
     """Import the widest build that this processor runs, or the one that SUPPLE_INSTRUCTION_SET names."""
-    baseline = importlib.import_module(".lib.solver_baseline", __package__)
-    supported: list[str] = baseline.supported_instruction_sets()
+    supported: list[str] = _import_build("baseline").supported_instruction_sets()
     chosen = os.environ.get("SUPPLE_INSTRUCTION_SET") or supported[-1]
     if chosen not in supported:
         raise ImportError(f"SUPPLE_INSTRUCTION_SET is {chosen!r}, but this processor runs only {', '.join(supported)}")
-    return cast(Solver, importlib.import_module(f".lib.solver_{chosen}", __package__))
+    return cast(Solver, _import_build(chosen))
+
+
+def _import_build(instruction_set: str) -> ModuleType:
+    folder = os.environ.get("SUPPLE_MODULE_DIR") or str(Path(__file__).with_name("lib"))
+    spec = PathFinder.find_spec(f"{__package__}.lib.solver_{instruction_set}", [folder])
+    if not spec or not spec.loader:
+        python = f"Python {sysconfig.get_python_version()} on {sysconfig.get_platform()}"
+        raise ImportError(f'"{folder}" has no {instruction_set} build for {python}')
+    if spec.name not in sys.modules:
+        module = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        sys.modules[spec.name] = module
+    return sys.modules[spec.name]

@@ -18,6 +18,8 @@ die() {
 
 have() { command -v "$1" >/dev/null; }
 
+find_conda() { type -P micromamba || type -P mamba || type -P conda; }
+
 # Run a command, and show its output only if it fails.
 quietly() {
     local output

@@ -11,21 +11,34 @@ need_compiler() {
     fi
 }
 
-# configure_native ENVIRONMENT BUILD_FOLDER TESTS, where TESTS is ON or OFF.
+# configure BUILD_FOLDER CMAKE_ARGUMENT...
+configure() {
+    local folder=$ROOT/$1
+    shift
+    # CMake refuses a folder that was configured before the checkout moved.
+    grep -qsxF "CMAKE_HOME_DIRECTORY:INTERNAL=$ROOT" "$folder/CMakeCache.txt" || rm -f "$folder/CMakeCache.txt"
+    quietly cmake -S "$ROOT" -B "$folder" -DCMAKE_BUILD_TYPE=Release "$@"
+}
+
+# compile BUILD_FOLDER [TARGET]
+compile() {
+    say "Building the solver in $1"
+    cmake --build "$ROOT/$1" --target "${2:-all}" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" >&2
+}
+
+# configure_native ENVIRONMENT BUILD_FOLDER TESTS [CMAKE_ARGUMENT...], where TESTS is ON or OFF.
 configure_native() {
-    local python=$ROOT/$1/bin/python folder=$ROOT/$2 tests=$3 pybind11
+    local python=$ROOT/$1/bin/python folder=$2 tests=$3 pybind11
+    shift 3
     pybind11=$("$python" -c 'import pybind11; print(pybind11.get_cmake_dir())')
     need_compiler
     [[ $tests == OFF ]] || need_packages catch2 nlohmann-json3-dev
-    # CMake refuses a folder that was configured before the checkout moved.
-    grep -qsxF "CMAKE_HOME_DIRECTORY:INTERNAL=$ROOT" "$folder/CMakeCache.txt" || rm -f "$folder/CMakeCache.txt"
-    quietly cmake -S "$ROOT" -B "$folder" -DCMAKE_BUILD_TYPE=Release -DPython_EXECUTABLE="$python" \
-        -Dpybind11_DIR="$pybind11" -DSUPPLE_MODULE_DIR="$ROOT/addon/worker/lib" -DSUPPLE_TESTS="$tests"
+    configure "$folder" -DPython_EXECUTABLE="$python" -Dpybind11_DIR="$pybind11" \
+        -DSUPPLE_MODULE_DIR="$ROOT/addon/worker/lib" -DSUPPLE_TESTS="$tests" "$@"
 }
 
 # Takes the same arguments.
 build_native() {
     configure_native "$@"
-    say "Building the solver in $2"
-    cmake --build "$ROOT/$2" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" >&2
+    compile "$2"
 }

@@ -31,7 +31,7 @@ fetch_python() {
     local version=$1 conda
     if have apt-get && apt-cache show "python$version-venv" >/dev/null 2>&1; then
         need_packages "python$version-venv" "python$version-dev"
-    elif conda=$(type -P micromamba || type -P mamba || type -P conda); then
+    elif conda=$(find_conda); then
         say "Fetching Python $version from conda-forge"
         quietly "$conda" create -y -p "$CACHE/python/$version" --override-channels -c conda-forge "python=$version"
     else

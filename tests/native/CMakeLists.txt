@@ -2,8 +2,8 @@ find_package(Catch2 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 # Test the build that this machine would bake with.
-set(tested baseline)
-if(TARGET core_avx2)
+list(GET instruction_sets 0 tested)
+if(TARGET core_baseline AND TARGET core_avx2)
   include(CheckCXXSourceRuns)
   check_cxx_source_runs("int main() { return !__builtin_cpu_supports(\"avx2\"); }" SUPPLE_RUNS_AVX2)
   if(SUPPLE_RUNS_AVX2)
