@@ -10,6 +10,16 @@ permissions:
 
 jobs:
   test:
+    name: ${{ matrix.name }}
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { name: test, command: bash .ci/run }
+          - { name: sanitizers, command: scripts/sanitize }
+          - { name: pip, command: scripts/test-pip }
+          - { name: wine, command: scripts/cross windows }
+          - { name: arm, command: scripts/cross arm }
     runs-on: ubuntu-latest
     timeout-minutes: 60
     container:
@@ -17,11 +27,15 @@ jobs:
       # scripts/blender needs a mount namespace.
       options: --privileged
     steps:
-      - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git python3
+      - run: apt-get update && apt-get install -y --no-install-recommends bzip2 ca-certificates git python3
       - uses: actions/checkout@v4
+      - run: git config --system safe.directory '*' # The checkout belongs to the runner's user, and pip clones it.
+      - uses: mamba-org/setup-micromamba@v2 # For glibc 2.28 and Python 3.13
+        with:
+          init-shell: none
       - uses: actions/cache@v4
         with:
           path: ~/.cache/ccache
-          key: ccache-${{ github.sha }}
-          restore-keys: ccache-
-      - run: bash .ci/run
+          key: ccache-${{ matrix.name }}-${{ github.sha }}
+          restore-keys: ccache-${{ matrix.name }}-
+      - run: ${{ matrix.command }}
