@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import shutil
 import sys
 import zipfile
@@ -83,13 +84,16 @@ def test_the_zip_solves_on_glibc_2_28(run, unzipped, old_system, exported, tmp_p
     if not (python.parents[1] / "conda-meta").is_dir():
         pytest.skip("only conda's Python is sure to run on so old a glibc")
     libraries = [old_system / "sysroot/lib64", old_system / "lib", python.parents[1] / "lib"]
-    loader = [libraries[0] / "ld-linux-x86-64.so.2", "--library-path", ":".join(map(str, libraries))]
+    loader = [libraries[0] / "ld-linux-x86-64.so.2", "--library-path", ":".join(map(str, libraries)), python]
+    old_python = tmp_path / "old-python"
+    old_python.write_text(f'#!/bin/sh\nexec {shlex.join(map(str, loader))} "$@"\n')
+    old_python.chmod(0o755)
     path = f"{unzipped.parent}:{ROOT}/.venv-5.2/lib/python3.13/site-packages"
 
-    output = run(*loader, python, Path(__file__).with_name("solve_here.py"), exported, tmp_path, PYTHONPATH=path)
+    output = run(old_python, Path(__file__).with_name("solve_with.py"), old_python, exported, PYTHONPATH=path)
 
-    seen = json.loads(output.splitlines()[-1])
-    assert (seen["libc"], seen["frames"]) == ("glibc 2.28", 6)
+    seen, report = (json.loads(line) for line in output.splitlines() if line.startswith("{"))
+    assert (seen["libc"], report["frames"]) == ("glibc 2.28", 6)
     assert "no cloth model" in seen["refusal"]
 
 

@@ -1,16 +1,14 @@
-"""Solve an exported shot in this very process, since a worker would start on the system's own C library."""
+"""`solve_with.py PYTHON SHOT`: say what this process runs on, then solve a shot with a worker that PYTHON starts."""
 
 import json
 import os
 import sys
 from collections import defaultdict
-from pathlib import Path
 
 import numpy as np
 
-from supple.takes import manifest
+from supple.cli import main
 from supple.worker import native
-from supple.worker.solve import solve
 
 
 def refusal():
@@ -26,7 +24,6 @@ def refusal():
     return ""
 
 
-shot, output = map(Path, sys.argv[1:])
-solve(shot, output, 2, lambda: False, lambda: False)
-frames = manifest.read(output).report.frames
-print(json.dumps({"libc": os.confstr("CS_GNU_LIBC_VERSION"), "frames": frames, "refusal": refusal()}))
+print(json.dumps({"libc": os.confstr("CS_GNU_LIBC_VERSION"), "refusal": refusal()}), flush=True)
+sys.executable, shot = sys.argv[1:]
+sys.exit(main(["solve", shot, "--json"]))
