@@ -23,8 +23,10 @@ def submit(options: Namespace, console: Console) -> int:
     folder: Path = options.out
     planned = _plan_all(options)
     wanted = [job for job in planned if not job.refusal]
-    if not wanted:
-        raise SuppleError(f"{planned[0].title} cannot be submitted. {planned[0].refusal}")
+    # One shot that is broken must not hold up a night's work, but with a single shot the artist is told at once.
+    if wanted != planned and (not wanted or len({job.shot for job in planned}) == 1):
+        refused = next(job for job in planned if job.refusal)
+        raise SuppleError(f"{refused.title} cannot be submitted. {refused.refusal}")
     with writing_to(folder, "Pass --out with a folder that you can write to."):
         jobs.write(folder, planned)
         if options.farm == "slurm":

@@ -15,7 +15,7 @@ import meshes
 import supple
 from crossings import crossing_pairs
 from readback import evaluated
-from stage import add_armature, add_group, add_mesh, skin
+from stage import add_armature, add_group, add_mesh, add_object, skin
 from supple.api import exchange
 from supple.shot import layouts
 from supple.shot.poses import PoseReader
@@ -155,6 +155,31 @@ def sample():
             for at, part in enumerate(shot.parts)
         },
     )
+
+
+def caches():
+    """The bytes that each object plays."""
+    return {obj.name: cache_path(obj).read_bytes() for obj in bpy.context.scene.objects if "Supple" in obj.modifiers}
+
+
+def busy(frames=12):
+    """A pinned sheet that a ball swings into, and a blob that lands on the floor. Returns the sheet and the ball."""
+    bpy.context.scene.frame_end = frames
+    sheet, ball = hanging(side=8), part("Ball", meshes.ball(0.08, 3), "COLLIDER")
+    key(ball, "location", {frame: 0.12 * np.cos(frame / 3) for frame in range(1, frames + 12)}, index=1)
+    flesh(z=-0.45), floor(-0.6)
+    return sheet, ball
+
+
+def ready_to_render(pixels=16):
+    """A camera that looks along +Y at the origin, and settings for a quick render."""
+    scene = bpy.context.scene
+    scene.camera = add_object("Camera", bpy.data.cameras.new("Camera"))
+    scene.camera.location, scene.camera.rotation_euler = (0, -3, 0), (np.pi / 2, 0, 0)
+    scene.render.engine, scene.render.film_transparent = "CYCLES", True
+    scene.render.resolution_x = scene.render.resolution_y = pixels
+    scene.cycles.samples, scene.cycles.use_denoising = 1, False
+    return scene.camera
 
 
 def events(report, kind):

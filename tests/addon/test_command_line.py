@@ -226,7 +226,7 @@ def test_export_solve_and_attach_equal_a_bake(blend, supple, tmp_path_factory):
     shutil.rmtree(folder)
     scenes.load(blend)
     attached = scenes.motion("Sheet")
-    scenes.bake()
+    scenes.bake(restart=True)
     assert scenes.drop("Sheet") > 0.1
     np.testing.assert_array_equal(scenes.motion("Sheet"), attached)
 

@@ -53,7 +53,7 @@ def test_poses_come_back_whichever_of_them_repeat(shot, tmp_path, choices):
 def test_a_damaged_pose_file_is_an_error_and_never_a_wrong_pose(shot, tmp_path_factory, tmp_path, data):
     def read(folder):
         reader = PoseReader(folder, shot)
-        return [pose.world_points.tolist() for _ in range(shot.frames) for pose in reader.next_frame()[-1].poses]
+        return [pose.world_points.tolist() for _ in shot.sampled_frames for pose in reader.next_frame()[-1].poses]
 
     whole, folder = (tmp_path / "poses.bin").read_bytes(), tmp_path_factory.mktemp("damaged")
     at = data.draw(st.integers(0, len(whole) - 1))

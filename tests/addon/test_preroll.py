@@ -118,7 +118,7 @@ def test_a_window_can_poll_a_preroll(scene):
     far_and_bent(scenes.limb()[0])
     scene.supple.preroll = 6
     scenes.bake(3)
-    waited, bake = scenes.motion("Sleeve"), baking.Bake(scene)
+    waited, bake = scenes.motion("Sleeve"), baking.Bake(scene, restart=True)
     scenes.until(bake.poll)
     assert (bake.progress().prerolled, bake.progress().done) == (6, 3)
     np.testing.assert_array_equal(scenes.motion("Sleeve"), waited)
@@ -127,7 +127,7 @@ def test_a_window_can_poll_a_preroll(scene):
 def lag_of_a_runner(scene, preroll):
     scene.supple.preroll, scene.supple.air_density = preroll, 0
     sheet = scenes.hanging()
-    scenes.key(sheet, "location", {frame: (frame - 1) * 5 / 24 for frame in range(1, 7)}, index=1)
+    scenes.key(sheet, "location", {frame: (frame - 1) * 5 / 24 for frame in range(1, 10)}, index=1)
     animated = scenes.motion(sheet)
     scenes.bake()
     return scenes.distances(scenes.motion(sheet), animated).max()

@@ -70,7 +70,7 @@ def bake(shot: Shot, blend: Path, threads: int = 0, quality: str = "NORMAL") -> 
     bpy.context.preferences.filepaths.save_version = 0
     bpy.ops.wm.save_as_mainfile(filepath=str(blend.resolve()))
     start = time.perf_counter()
-    report = supple.bake(scene)
+    report = supple.bake(scene, restart=True)
     wall = time.perf_counter() - start
     bpy.ops.wm.save_mainfile()
     steps = len(shot.frames) - 1  # The first frame is given, as in builtin.py.
