@@ -30,8 +30,10 @@ def problems(scene: Scene, objects: Sequence[Object], watch: Watcher) -> Iterato
         try:
             origin = origins.read(path)
             by_shot[origin.folder_in(path.parent), origin.is_own(path.parent)][obj] = origin
-        except SuppleError:
-            if Take.of(path.parent).folder == path.parent:
+        except SuppleError as error:
+            if path.with_suffix(manifest.ORIGIN_SUFFIX).exists():
+                yield _incomparable(obj, error)
+            elif Take.of(path.parent).folder == path.parent:
                 cause = f'has no record of what "{path}" was baked from, so it may be stale.'
                 yield Problem.of("MISSING", obj.name_full, f"{cause} Bake again, or check a packed copy with --quick.")
     checksums = _played_checksums(scene)
@@ -39,9 +41,7 @@ def problems(scene: Scene, objects: Sequence[Object], watch: Watcher) -> Iterato
         try:
             recheck = _Recheck(scene, StoredShot.read(folder), subjects, watch, is_last=is_last)
         except SuppleError as error:
-            yield from (
-                Problem.of("STALE", obj.name_full, f"cannot be compared with its bake. {error}") for obj in subjects
-            )
+            yield from (_incomparable(obj, error) for obj in subjects)
             continue
         for obj, origin in subjects.items():
             gone = [f'"{name}"' for name, checksum in origin.rests_on.items() if checksum not in checksums]
@@ -50,6 +50,10 @@ def problems(scene: Scene, objects: Sequence[Object], watch: Watcher) -> Iterato
             elif gone:
                 cause = f"rests on {' and '.join(gone)}, whose bake was since replaced or taken out."
                 yield Problem.of("STALE", obj.name_full, f"{cause} Bake it again.")
+
+
+def _incomparable(obj: Object, error: SuppleError) -> Problem:
+    return Problem.of("STALE", obj.name_full, f"cannot be compared with its bake. {error}")
 
 
 def _played_checksums(scene: Scene) -> set[str | None]:

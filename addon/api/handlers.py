@@ -136,6 +136,7 @@ HANDLERS = (
     ("save_post", _after_save),
     ("save_post_fail", _after_save),
     ("load_pre", stop_bakes),
+    ("load_post", locations.begin_new_file),
     ("load_post", status.forget_all),
     ("depsgraph_update_post", status.note_edits),
     ("undo_post", _after_undo),

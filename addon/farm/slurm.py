@@ -1,11 +1,12 @@
 """Jobs as a shell script of `sbatch` calls: for each a bake, a check and an array of chunks, and then one summary."""
 
+import os
 import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from shlex import join, quote
+from shlex import join
 
 from ..errors import BakeFailedError, SuppleError
 from . import jobs, task
@@ -17,16 +18,17 @@ _HEADING = """\
 # Submits these jobs to Slurm. Any arguments, such as --wait, go to the summary that ends them.
 set -e
 send() {{
-    id=$(sbatch --parsable --requeue --kill-on-invalid-dep=yes --output=slurm-%j.log {options} "$@")
+    id=$(sbatch --parsable --requeue --kill-on-invalid-dep=yes {options} "$@")
     id=${{id%%;*}}
 }}
 """
 
 
 def _send(folder: Path, name: str, command: str, *options: str) -> str:
-    return " ".join(
-        ["send", quote(f"--job-name={name}"), quote(f"--chdir={folder}"), *options, quote(f"--wrap=exec {command}")]
-    )
+    # Slurm reads "%" as a pattern even in the working directory, and drops backslashes.
+    log = os.devnull if "\\" in str(folder) else str(folder).replace("%", "%%") + "/slurm-%j.log"
+    texts = [f"--job-name={name}", f"--chdir={folder}", f"--output={log}", f"--wrap=exec {command}"]
+    return " ".join(["send", *options, join(texts)])
 
 
 def write(folder: Path, wanted: Sequence[Job], threads: int | None, options: Sequence[str]) -> None:

@@ -258,7 +258,7 @@ SCENE = Group(
             "subframes",
             "Subframes",
             "Positions that are cached between each two frames, so that motion blur follows fast curves. Each adds "
-            "as much to the cache as the frames do",
+            "as much to the cache as the frames do. Steps are added until each subframe ends one",
             0,
             at_least=0,
             at_most=15,

@@ -5,6 +5,7 @@ The place follows from the file's and the scene's names and is stored nowhere, s
 
 import os
 import secrets
+from functools import cache
 from itertools import count
 from pathlib import Path
 
@@ -17,7 +18,16 @@ from ..parameters.groups import FIRST_TAKE
 from ..takes.take import Take
 from . import playback, world
 
-_UNSAVED = f"unsaved-{secrets.token_hex(4)}"  # Two Blenders may share an absolute cache directory.
+
+@cache
+def _unsaved_name() -> str:
+    """Two Blenders may share an absolute cache directory."""
+    return f"unsaved-{secrets.token_hex(4)}"
+
+
+def begin_new_file(_filepath: str = "") -> None:
+    """It must not find the takes of the last file that was never saved."""
+    _unsaved_name.cache_clear()
 
 
 def open_file() -> Path | None:
@@ -47,7 +57,7 @@ def _relative(path: Path, start: Path) -> str | None:
 
 def _file_folder(root: Path, blend: Path | None) -> Path:
     """Files of one name that share a cache directory differ in their path from it, which a moved project keeps."""
-    return root / (safe_name(blend.stem, _relative(blend, root) or str(blend)) if blend else _UNSAVED)
+    return root / (safe_name(blend.stem, _relative(blend, root) or str(blend)) if blend else _unsaved_name())
 
 
 def file_folder(scene: Scene, blend: Path | None) -> Path:

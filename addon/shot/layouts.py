@@ -9,6 +9,7 @@ import numpy as np
 
 from ..errors import SuppleError
 from .description import CURE, LAYOUTS, Part, Shot
+from .limits import FARTHEST
 
 
 def _array(dtype: str, *shape: int | str, below: str | None = None) -> dict[str, Any]:
@@ -84,6 +85,8 @@ def _fits(layout: Layout, part: Part, shot: Shot) -> bool:
         array = getattr(layout, name)
         shape = tuple(counts.setdefault(size, len(array)) if isinstance(size, str) else size for size in kind["shape"])
         if array.shape != shape or array.dtype != kind["dtype"] or not np.isfinite(array).all():
+            return False
+        if name in ("start", "rest", "shapes", "pattern") and not (abs(array) <= FARTHEST).all():
             return False
         if kind["below"] and not ((array >= 0) & (array < counts[kind["below"]])).all():
             return False

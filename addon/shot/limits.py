@@ -7,6 +7,7 @@ from .description import Shot
 
 MOST_FRAMES = 100_000
 MOST_VERTICES = 5_000_000  # Of all parts together
+FARTHEST = 1e6  # m from the origin
 
 # A little under what the solver was measured to need, so that no bake that would fit is refused.
 _BYTES_A_CLOTH_VERTEX, _BYTES_ANY_OTHER_VERTEX, _BYTES_A_TETRAHEDRON = 3000, 400, 700

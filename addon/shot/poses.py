@@ -20,6 +20,7 @@ from ..errors import SuppleError
 from ..geometry import rigid
 from ..geometry.arrays import Floats, inverse, transformed
 from .description import CURE, POSES, Shot
+from .limits import FARTHEST
 
 _HEADER = struct.Struct("<III")  # Channel, part, and a CRC-32 of those two and the array that follows
 _END_OF_SAMPLE = 0  # In place of a part it has the ticks since the last frame, or 0 for a whole frame.
@@ -63,6 +64,14 @@ class Pose:
 class Sample(NamedTuple):
     share: float  # Of the way from the frame before: 1 on the frame itself
     poses: list[Pose]  # One for each part. A part that has not changed keeps the same object.
+
+
+def check_place(pose: Pose, name: str, frame: int) -> None:
+    if not (abs(pose.world_points).max() <= FARTHEST and abs(pose.root_matrix).max() <= FARTHEST):
+        raise SuppleError(
+            f'"{name}" is more than {FARTHEST / 1000:,.0f} km from the origin on frame {frame}. Move it nearer, or check '
+            "its scale and the scene's Unit Scale."
+        )
 
 
 def _record(channel: int, part: int, data: bytes) -> bytes:
@@ -135,9 +144,18 @@ class PoseReader:
         try:
             for part, arrays in changes.items():
                 self._poses[part] = replace(self._poses[part], **arrays) if part in self._poses else Pose(**arrays)
+                self._check(part, arrays)
             return [self._poses[part] for part in range(len(self._shot.parts))]
         except (TypeError, KeyError) as error:
             raise self._fault("lacks a part") from error
+
+    def _check(self, part: int, changed: dict[str, Any]) -> None:
+        """The solver trusts its numbers."""
+        for name, array in changed.items():
+            is_share = name in ("pin_weights", "root_motion")
+            if not (((array >= 0) & (array <= 1)) if is_share else np.isfinite(array)).all():
+                raise self._fault("is damaged")
+        check_place(self._poses[part], self._shot.parts[part].name, self._frame)
 
     def _read(self, size: int) -> bytes:
         while self._length < self._offset + size:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..errors import SuppleError
 from ..shot.description import CURE, Part, Shot
-from ..shot.poses import Pose, PoseReader, Sample
+from ..shot.poses import Pose, PoseReader, Sample, check_place
 from ..takes import cache, manifest, pc2
 
 
@@ -15,7 +15,7 @@ class Timeline:
 
     def __init__(self, folder: Path, shot: Shot, wait: Callable[[], bool]) -> None:
         self.length = len(shot.sampled_frames)
-        self._reader = PoseReader(folder, shot, wait)
+        self._shot, self._reader = shot, PoseReader(folder, shot, wait)
         self._frozen = {at: _FrozenCache(folder, shot, part) for at, part in enumerate(shot.parts) if part.frozen}
         self._frames: dict[int, list[Sample]] = {}
         self._read = 0
@@ -27,6 +27,7 @@ class Timeline:
             poses = samples[-1].poses
             for part, frozen in self._frozen.items():
                 poses[part] = frozen.pose(self._read, poses[part])
+                check_place(poses[part], self._shot.parts[part].name, self._shot.sampled_frames[self._read])
             self._read += 1
         return self._frames[index]
 

@@ -25,9 +25,9 @@ WITH_OPENJD = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 AWKWARD = """a $(shot) "#1" 'of' 100%j {{x}}; 布"""
 
 
-def save_shot(path, frames=4, preroll=0, side=6):
+def save_shot(path, frames=4, side=6):
     scene = scenes.reset()
-    scene.frame_end, scene.frame_start, scene.supple.preroll = 1000 + frames, 1001, preroll
+    scene.frame_end, scene.frame_start = 1000 + frames, 1001
     scenes.hanging(side=side).supple.pin_strength = 0
     scenes.ready_to_render(24)
     return scenes.save(path)
@@ -55,7 +55,7 @@ def test_two_shots_and_a_sweep_are_rendered_though_a_bake_is_killed(run, tmp_pat
     if farm == "slurm" and os.geteuid():
         pytest.skip("Slurm's daemons need root")
     project, out = tmp_path / AWKWARD, tmp_path / f"jobs for {AWKWARD}"
-    shots = [save_shot(project / "long.blend", preroll=2, frames=6, side=60), save_shot(project / f"{AWKWARD}.blend")]
+    shots = [save_shot(project / "long.blend", frames=6, side=60), save_shot(project / f"{AWKWARD}.blend")]
     saved = [shot.read_bytes() for shot in shots]
     command = [
         *SUPPLE,

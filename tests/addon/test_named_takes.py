@@ -73,6 +73,12 @@ def test_going_back_to_a_takes_settings_makes_it_fresh_again(scene, blend):
         supple.restore_settings(scene)
 
 
+def test_a_new_file_has_no_takes_of_the_last_that_was_never_saved(scene):
+    scenes.cloth()
+    scenes.bake()
+    assert (supple.take_names(scene), supple.take_names(scenes.reset())) == (["main"], [])
+
+
 def test_a_new_take_can_keep_a_part_of_the_last(scene, blend):
     scenes.cloth("Cape", z=1)
     scenes.bake()

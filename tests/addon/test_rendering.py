@@ -34,7 +34,7 @@ def test_f4_subframes_lie_between_their_frames_in_any_order_and_the_ends_hold():
 def coverage(path):
     """Along the middle row of a picture."""
     image = bpy.data.images.load(str(path))
-    return np.array(image.pixels).reshape(*image.size[::-1], 4)[image.size[1] // 2, :, 3]
+    return np.array(image.pixels).reshape(image.size[1], -1, 4)[image.size[1] // 2, :, 3]
 
 
 def test_f4_every_frame_is_blurred_alike_and_renders_alone_as_in_the_sequence(tmp_path):
@@ -71,14 +71,14 @@ def test_subframes_follow_a_fast_arc(scene, turned):
     assert errors[1] < 1e-3
 
 
-def test_subframes_change_no_whole_frame_and_follow_a_fall(scene):
+def test_subframes_on_the_usual_steps_change_no_whole_frame_and_follow_a_fall(scene):
     sheet, scene.supple.air_density = scenes.cloth(), 0
     scenes.bake()
-    whole, scene.supple.subframes = scenes.motion(sheet), 3
+    whole, scene.supple.subframes = scenes.motion(sheet), 4
     scenes.bake()
     np.testing.assert_array_equal(scenes.motion(sheet), whole)
-    sagitta = (scenes.drop(sheet, 3) + scenes.drop(sheet, 4)) / 2 - scenes.drop(sheet, 3.5)
-    assert sagitta == pytest.approx(9.81 / 24**2 / 8, rel=0.1)
+    sagitta = 0.6 * scenes.drop(sheet, 3) + 0.4 * scenes.drop(sheet, 4) - scenes.drop(sheet, 3.4)
+    assert sagitta == pytest.approx(9.81 / 24**2 * 0.4 * 0.6 / 2, rel=0.1)
 
 
 def test_f5_the_first_frame_does_not_matter():
@@ -114,7 +114,7 @@ def test_a_hidden_rigged_garment_is_exported_as_it_plays(scene, tmp_path, suffix
     scenes.key(rig, "location", {1: 0, 6: 0.3}, index=1)
     scene.supple.subframes, target = 1, tmp_path / "out put" / f"布{suffix}"
     blend = scenes.save(tmp_path / "shot.blend")
-    with pytest.raises(supple.SuppleError, match='Nothing was exported. Missing: "Sleeve"'):
+    with pytest.raises(supple.SuppleError, match=r'Nothing was exported\. Missing: "Sleeve"'):
         supple.convert(scene, target)
     scenes.bake()
     times = np.arange(1, 6.1, 0.5 if suffix == ".abc" else 1)

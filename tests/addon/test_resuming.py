@@ -97,9 +97,9 @@ def test_after_an_edit_only_the_frames_that_it_reaches_are_solved():
     [
         lambda sheet: setattr(sheet.supple.cloth, "bend", 1e-4),
         lambda sheet: setattr(sheet.data.vertices[3].co, "y", 1e-7),
-        lambda sheet: setattr(bpy.context.scene, "frame_start", 0),
-        lambda sheet: setattr(bpy.context.scene.supple, "subframes", 1),
-        lambda sheet: bpy.data.objects.remove(bpy.data.objects["Floor"]),
+        lambda _: setattr(bpy.context.scene, "frame_start", 0),
+        lambda _: setattr(bpy.context.scene.supple, "subframes", 1),
+        lambda _: bpy.data.objects.remove(bpy.data.objects["Floor"]),
     ],
 )
 def test_an_edit_of_the_whole_shot_starts_over(edit):

@@ -115,8 +115,12 @@ def tiny_disk(monkeypatch):
         (lambda _: setattr(bpy.context.scene, "frame_end", 100_001), r"100,001 frames.*most is 100,000.*frame_end"),
         (lambda patch: patch.setattr(limits, "MOST_VERTICES", 35), r'"Sheet" has 36 .*Subdivision'),
         (lambda patch: patch.setattr(resources, "free_memory_bytes", lambda: 1000), r'memory.*"Sheet".*Subdivision'),
+        (lambda _: scenes.key(scenes.floor(-1), "location", {3: 0, 4: 1e9}, index=0), '"Floor" is more than 1,000 km'),
         (tiny_disk, r"is free.*cache_directory"),
-        (lambda _: setattr(scenes.flesh(z=1).supple.flesh, "element_size", 1e-4), r'"Blob".*2,000,000.*Element Size'),
+        (
+            lambda _: setattr(scenes.flesh(z=1).supple.flesh, "element_size", 1e-4),
+            r'"Blob".*too many tetrahedra.*Element Size',
+        ),
     ],
 )
 def test_past_a_limit_the_bake_is_refused_and_the_last_one_kept(blend, monkeypatch, exceed, message):

@@ -115,7 +115,11 @@ CHANGES = {
     "friction": (edit(lambda: named("Ball").supple.contact, "friction", 0.1), "STALE", 'of "Ball" changed'),
     "new collider": (lambda: scenes.part("Wall", meshes.sheet(1, 2), "COLLIDER"), "STALE", '"Wall" was added'),
     "collider off": (edit(lambda: named("Ball").supple, "state", "OFF"), "STALE", '"Ball" was taken out'),
-    "pins deleted": (lambda: named("Sheet").vertex_groups.clear(), "STALE", "cannot be compared"),
+    "pins deleted": (
+        lambda: named("Sheet").vertex_groups.remove(named("Sheet").vertex_groups[0]),
+        "STALE",
+        "cannot be compared",
+    ),
     "longer": (edit(scene_of, "frame_end", 9), "SHORT", "frames 1 to 8, not 1 to 9"),
     "more vertices": (lambda: named("Sheet").data.vertices.add(1), "MISMATCHED", "has 65 vertices"),
     "render levels": (subdivide_in_renders, "MISMATCHED", "has 225 vertices when it is rendered"),

@@ -66,6 +66,17 @@ void Scene::run(int frames) {
     }
 }
 
+void Scene::resume(int frames, std::string_view checkpoint) {
+    add_poses(frame_ = 0);
+    world_.set_up([] { return false; });
+    add_poses(1);
+    while (frame_ < frames) {
+        add_poses(++frame_ + 1);
+        world_.skip_frame();
+    }
+    world_.restore(checkpoint);
+}
+
 int Scene::run_counting_crossings(int frames) {
     int most = 0;
     for (int i = 0; i < frames; ++i) {

@@ -45,6 +45,8 @@ public:
     [[nodiscard]] World& world() { return world_; }
 
     void run(int frames);
+    /// In place of running that many frames from the start.
+    void resume(int frames, std::string_view checkpoint);
     /// Runs, and returns the most crossings in any frame, with the colliders where they are animated.
     int run_counting_crossings(int frames);
 
