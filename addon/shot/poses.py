@@ -69,8 +69,8 @@ class Sample(NamedTuple):
 def check_place(pose: Pose, name: str, frame: int) -> None:
     if not (abs(pose.world_points).max() <= FARTHEST and abs(pose.root_matrix).max() <= FARTHEST):
         raise SuppleError(
-            f'"{name}" is more than {FARTHEST / 1000:,.0f} km from the origin on frame {frame}. Move it nearer, or check '
-            "its scale and the scene's Unit Scale."
+            f'"{name}" is more than {FARTHEST / 1000:,.0f} km from the origin on frame {frame}. Move it nearer, '
+            "or check its scale and the scene's Unit Scale."
         )
 
 

@@ -108,10 +108,12 @@ def read_manifest(folder: Path) -> dict[str, Any] | None:
     """None for a packed copy, since a packing tool takes the caches alone."""
     try:
         manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
-        dict(manifest["checksums"]), dict(manifest["shot"]["settings"])
+        tables = manifest["checksums"], manifest["parts"], manifest["shot"]["settings"].get("scene", {})
+        if not all(isinstance(each, dict) for each in tables):
+            raise TypeError
     except FileNotFoundError:
         return None
-    except (ValueError, LookupError, TypeError, RecursionError) as error:
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise ValueError(f"its {MANIFEST} cannot be read") from error
     return manifest
 
@@ -161,7 +163,7 @@ def check_take(folder: Path) -> Iterator[Problem]:
         yield Problem.of("MISSING", "", f'"{folder}" has no {MANIFEST} that can be read. Copy it again, or bake again.')
         return
     for name, part in manifest["parts"].items():
-        yield from filter(None, (check_file(folder / Path(name).name, part),))
+        yield from filter(None, (check_file(folder / Path(name).name, str(part)),))
 
 
 def check_objects(scene: Any, frames: range | None = None) -> Iterator[Problem]:

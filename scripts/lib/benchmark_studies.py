@@ -89,7 +89,7 @@ def overhead(options: argparse.Namespace) -> Study:
             blend = str(Path(folder, "shot.blend"))
             run(f"{shot}: saving", WITH_SUPPLE, shot, *size_of(options), "--no-audit", f"--save={blend}")
             _, start_up = timed(f"{shot}: Blender's start-up", "-c", opening, blend)
-            report, whole = timed(f"{shot}: supple bake", "-m", "supple", "bake", blend, "--json")
+            report, whole = timed(f"{shot}: supple bake", "-m", "supple", "bake", blend, "--json", "--restart")
         seconds = {"command_seconds": whole, "start_up_seconds": start_up, "solve_seconds": report["solve_seconds"]}
         study.runs[shot] = seconds
         beyond = {"Beyond the solve": f"{(whole - start_up) / report['solve_seconds'] - 1:.0%}"}

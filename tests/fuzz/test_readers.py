@@ -10,7 +10,7 @@ import shutil
 import struct
 from collections import Counter
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 
 import numpy as np
@@ -97,7 +97,7 @@ def edit_poses(folder, chance):
     stored = StoredShot.read(folder)
     frames = list(stored.frames(stored.shot.sampled_frames.start, stored.shot.sampled_frames.stop))
     poses, part = chance.choice(frames)[-1].poses, chance.randrange(len(stored.shot.parts))
-    name = chance.choice([name for name, array in vars(poses[part]).items() if array is not None])
+    name = chance.choice([each.name for each in fields(poses[part]) if getattr(poses[part], each.name) is not None])
     poses[part] = replace(poses[part], **{name: with_odd_numbers(getattr(poses[part], name), chance)})
     writer = PoseWriter(folder)
     for share, sample in (each for frame in frames for each in frame):
