@@ -52,6 +52,7 @@ set(flags -fopenmp-simd -fno-math-errno -fno-trapping-math -Wall -Wextra -Wno-mi
 if(SUPPLE_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   list(APPEND flags ${sanitizers} -O1 -g1 -fno-omit-frame-pointer -UNDEBUG -D_GLIBCXX_ASSERTIONS)
+  list(APPEND flags -Dflatten=hot)  # With [[gnu::flatten]], one kernel takes many minutes to instrument.
   add_link_options(${sanitizers})
 endif()
 if(MSVC)

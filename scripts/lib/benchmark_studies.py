@@ -1,6 +1,7 @@
-"""The benchmark's studies: size, length, dense colliders, overhead, instruction sets, and other solvers of flesh."""
+"""The benchmark's studies: size, length, dense colliders, overhead, vectors, hot loops, and other solvers."""
 
 import argparse
+import json
 import subprocess
 import sys
 import tempfile
@@ -110,6 +111,24 @@ def vectors(options: argparse.Namespace) -> Study:
     return study
 
 
+def roofline(_options: argparse.Namespace) -> Study:
+    runs = json.loads(subprocess.run([ROOT / "scripts/lib/roofline.sh"], stdout=subprocess.PIPE, check=True).stdout)
+
+    def share(own: Run, name: str) -> str:
+        return f"{own[name] / 1e9:.0f} of {own[f'most_{name}'] / 1e9:.0f}, {own[name] / own[f'most_{name}']:.0%}"
+
+    rows = [
+        {
+            "Loop": name,
+            "MB": f"{own['bytes'] / 1e6:.1f}",
+            "GB/s": share(own, "bytes_a_second"),
+            "GFLOP/s": share(own, "flops_a_second"),
+        }
+        for name, own in runs.items()
+    ]
+    return Study(runs, rows)
+
+
 def _peer(name: str, steps: int, arguments: list[str]) -> Run:
     installing = subprocess.run([ROOT / "scripts/lib/peer.sh", name], stdout=subprocess.PIPE, text=True, check=False)
     if installing.returncode != 0:
@@ -146,5 +165,5 @@ def peers(options: argparse.Namespace) -> Study:
 
 
 STUDIES: dict[str, Callable[[argparse.Namespace], Study]] = {
-    study.__name__: study for study in (peers, sizes, lengths, colliders, overhead, vectors)
+    study.__name__: study for study in (peers, sizes, lengths, colliders, overhead, vectors, roofline)
 }

@@ -3,6 +3,7 @@
 import bpy
 import pytest
 
+from tests.addon import scenes
 from tests.characters import assets, catalogue, choreography, judge, playback, sweep
 
 pytestmark = pytest.mark.slow
@@ -35,9 +36,10 @@ def build(name, folder, scale):
 
 
 @pytest.mark.parametrize("name", SCALES)
-def test_a_scene_passes_the_audit(name, tmp_path):
+def test_a_scene_passes_the_audit_and_resumes_alike(name, tmp_path):
     recording = playback.bake(build(name, tmp_path, SCALES[name]), tmp_path / "shot.blend").recording
     verdict = judge.judge(recording)
+    scenes.assert_resumes_alike()
     faults = verdict.faults + catalogue.unmet(name, recording, verdict)
     assert not faults, "\n".join(faults)
 

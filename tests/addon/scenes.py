@@ -19,6 +19,7 @@ from stage import add_armature, add_group, add_mesh, add_object, skin
 from supple.api import exchange
 from supple.shot import layouts
 from supple.shot.poses import PoseReader
+from supple.takes import checkpoints
 
 FRAMES = 6
 HUNG_SECONDS = 120  # Only so that a failure ends
@@ -160,6 +161,17 @@ def sample():
 def caches():
     """The bytes that each object plays."""
     return {obj.name: cache_path(obj).read_bytes() for obj in bpy.context.scene.objects if "Supple" in obj.modifiers}
+
+
+def assert_resumes_alike():
+    """From the baked scene's last checkpoint but two."""
+    whole = caches()
+    take = cache_path(next(iter(whole))).parent
+    for index in checkpoints.indices(take)[-2:]:
+        (take / checkpoints.FOLDER / f"{index}.state").unlink()
+    report = bake()
+    assert 1 < report.frames_solved < report.frames
+    assert [name for name, data in caches().items() if data != whole[name]] == []
 
 
 def busy(frames=12):
