@@ -173,9 +173,12 @@ float Stepper::calm_drag(double seconds) {
         return std::ranges::count_if(model_.nodes.velocity, [&](Float4 velocity) { return norm(velocity) > speed; });
     };
     // In a crushed garment some small fold is always snapping over.
-    const bool calm = drives_.holds_a_pinch() && count_over(kSnap) == 0 &&
-                      count_over(kCreep) <= model_.nodes.size() / (calm_seconds_ > 0 ? 50 : 500);
-    calm_seconds_ = calm ? min(calm_seconds_ + seconds, kCalmingSeconds) : 0;
+    const auto is_calm = [&] {
+        return count_over(kSnap) == 0 && count_over(kCreep) <= model_.nodes.size() / (calm_seconds_ > 0 ? 50 : 500);
+    };
+    // One that does so again and again only sets the calming back, or it would keep itself going.
+    calm_seconds_ = drives_.holds_a_pinch() ? calm_seconds_ + (is_calm() ? seconds : -2 * seconds) : 0;
+    calm_seconds_ = std::clamp(calm_seconds_, 0.0, kCalmingSeconds);
     return static_cast<float>(kMostDrag * std::pow(calm_seconds_ / kCalmingSeconds, 4));
 }
 

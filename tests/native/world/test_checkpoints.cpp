@@ -10,7 +10,7 @@ void add_pinch_and_block(Scene& scene) {
     scene.cloth(square(0.3, 8, 0.01));
     scene.flesh(moved(box({0.1, 0.1, 0.1}, {2, 2, 2}), {0.1, 0, 0.03}), {.element_size = 0.05});
     const Motion press = [](const Point& rest, double seconds) {
-        return rest * (1 + seconds) + Point{0, 0, 0.07 - 0.05 * std::sin(6 * seconds)};
+        return (1 + seconds) * rest + Point{0, 0, 0.07 - 0.05 * std::sin(6 * seconds)};
     };
     scene.collider(ball(0.05, 24), {.motion = press});
     scene.floor();
