@@ -66,7 +66,7 @@ list(FILTER core_sources EXCLUDE REGEX "/native/python/[^/]*$")
 # another's checkpoint.
 set(set_up_sources ${core_sources})
 list(JOIN "cleaning;ordering;mesh;rest_sheet;lattice;lattice_spacing;box_grid;box_scanner;scan_line" "|" meshing)
-list(FILTER set_up_sources INCLUDE REGEX "/native/(world/[^/]*|implicit/(cloth|flesh|tissue)|geometry/(${meshing}))\\.cpp$")
+list(FILTER set_up_sources INCLUDE REGEX "/native/(world/[^/]*|implicit/tissue|geometry/(${meshing}))\\.cpp$")
 set_source_files_properties(${set_up_sources} PROPERTIES COMPILE_OPTIONS ${as_gcc}-ffp-contract=off)
 
 foreach(name IN LISTS instruction_sets)
