@@ -49,7 +49,8 @@ def of(obj: Object, scene: Scene | None = None) -> Status:
         baked = manifest_of(take)
     except SuppleError as error:
         return Status(f"Baked: {span}", warnings=(str(error),))
-    scene, changes = scene or bpy.context.scene, []
+    scene = scene or bpy.context.scene
+    changes: list[str] = []
     with suppress(SuppleError):  # An illegal value is drawn in red.
         changes += _changes(scene, obj, baked.shot, path)
     other = f', from the take "{baked.shot.take}"' * (baked.shot.take != world.take_name(scene))

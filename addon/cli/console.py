@@ -59,8 +59,10 @@ class Console:
             _print_last(json.dumps(asdict(report)))
 
     def judge(self, problems: Sequence[Problem], *, quick: bool, as_json: bool) -> int:
-        for line in problems or ["Every cache is whole" + " and fresh" * (not quick) + "."]:
-            self.say(line)
+        for problem in problems:
+            self.say(problem)
+        if not problems:
+            self.say("Every cache is whole" + " and fresh" * (not quick) + ".")
         if as_json:
             _print_last(json.dumps({"problems": [{**vars(problem), "message": problem} for problem in problems]}))
         return int(bool(problems))

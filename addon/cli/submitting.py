@@ -77,7 +77,7 @@ def _renderer(options: Namespace) -> str | None:
     if options.blender is None:
         return bpy.app.binary_path or None
     if found := shutil.which(options.blender):
-        return os.path.abspath(found)  # noqa: PTH100 - A link may be what every node has.
+        return os.path.abspath(str(found))  # noqa: PTH100 - A link may be what every node has.
     if options.farm == "local":
         raise SuppleError(f"--blender {options.blender}: there is no such program. Check the path.")
     return str(options.blender)  # The farm's nodes may have what this machine lacks.

@@ -144,8 +144,8 @@ class Comparison:
                 yield from changed_values(MATERIALS[old.kind], a, b, self._rounding)
         if len(old.fabrics) != len(new.fabrics):
             yield "fabrics"
-        for a, b, what in ((old.attached_to, new.attached_to, "attachment"), (old.follows, new.follows, "leader")):
-            if (a if a is None else self._pairs.get(a, -1)) != b:
+        for was, now, what in ((old.attached_to, new.attached_to, "attachment"), (old.follows, new.follows, "leader")):
+            if (None if was is None else self._pairs.get(was, -1)) != now:
                 yield what
 
     def _arrays(self, old: Layout, new: Layout) -> Iterator[str]:
@@ -196,5 +196,5 @@ def _differ_by_rounding(name: str, old: Layout, new: Layout) -> bool:
     if name in ("stitch_edges", "stitch_shares"):
         ends = [each.stitch_edges[np.arange(len(a)), (each.stitch_shares > 0.499).astype(int)] for each in (old, new)]
         offsets = [abs(each.stitch_shares - 0.5) for each in (old, new)]
-        return np.array_equal(*ends) and bool(np.allclose(*offsets, 0, 1e-3))
+        return np.array_equal(*ends) and bool(np.allclose(offsets[0], offsets[1], 0, 1e-3))
     return a.dtype.kind == "f" and _are_near(a, b)

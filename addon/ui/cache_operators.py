@@ -80,7 +80,8 @@ class SUPPLE_OT_convert(SceneOperator):
     }
 
     def invoke(self, context: Context, _event: Event) -> set[str]:
-        self.filepath = self.filepath or str(Path(bpy.data.filepath or "untitled").with_suffix(".abc"))
+        if not self.properties.is_property_set("filepath"):
+            self.filepath = str(Path(bpy.data.filepath or "untitled").with_suffix(".abc"))
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 

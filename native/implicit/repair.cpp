@@ -79,7 +79,9 @@ double Repair::relax(int index, int id, bool only_measure) {
     const Surface& surface = model_.surface;
     const StrainLimit::Element element = sheet.limit->element(id, scales_[index]);
     const auto& [nodes, du, dv, own_limit, too_small] = element;
-    const double limit = own_limit + leeway_;
+    // A limit pulls back the harder, the further it has given way. That spreads a forced stretch over more triangles.
+    const double slack = sheet.limit->slack(), given = own_limit - 1 - sheet.limit->limit();
+    const double limit = own_limit + leeway_ - min(0.03 * given, 0.6 * slack);
     const Triangle corners{nodes[0] + sheet.node_to_vertex, nodes[1] + sheet.node_to_vertex,
                            nodes[2] + sheet.node_to_vertex};
     // The repair would open the seams of a garment that does not fit.
@@ -90,7 +92,6 @@ double Repair::relax(int index, int id, bool only_measure) {
                widen(surface.move[corners[to]] - surface.move[corners[from]]);
     };
     const PrincipalStretches<double> stretches = element.stretches(side(0, 1), side(0, 2));
-    const double slack = sheet.limit->slack();
     if (stretches.sigma1 <= limit - kTautStretch * slack) return 0;
 
     const Point mobilities{mobility(corners[0]), mobility(corners[1]), mobility(corners[2])};
@@ -108,7 +109,7 @@ double Repair::relax(int index, int id, bool only_measure) {
         }
     }
     // Where the limit has given way already, a little more is not worth another iteration.
-    const double allowance = limit > 1 + sheet.limit->limit() + kStrainTolerance ? 2 * slack : 0;
+    const double allowance = given + leeway_ > kStrainTolerance ? 2 * slack : 0;
     const double excess = max(stretches.sigma1 - limit - allowance, 0.0);
     if (only_measure) return excess;
 

@@ -9,10 +9,11 @@ namespace {
 void add_pinch_and_block(Scene& scene) {
     scene.cloth(square(0.3, 8, 0.01));
     scene.flesh(moved(box({0.1, 0.1, 0.1}, {2, 2, 2}), {0.1, 0, 0.03}), {.element_size = 0.05});
-    const Motion press = [](const Point& rest, double seconds) {
-        return (1 + seconds) * rest + Point{0, 0, 0.07 - 0.05 * std::sin(6 * seconds)};
+    const Point centre{0, 0, 0.07};
+    const Motion press = [=](const Point& rest, double seconds) {
+        return rest + seconds * (rest - centre) - Point{0, 0, 0.03 * std::sin(6 * seconds)};
     };
-    scene.collider(ball(0.05, 24), {.motion = press});
+    scene.collider(ball(0.05, 24, centre), {.motion = press});
     scene.floor();
 }
 

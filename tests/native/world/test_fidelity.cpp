@@ -59,7 +59,7 @@ TEST_CASE("A skirt waves as it does with far finer steps") {
 
 TEST_CASE("A block bounces as it does with far finer steps") {
     const auto drop = [](Scene& scene) {
-        scene.flesh(moved(box({0.5, 0.5, 0.4}, {6, 6, 5}), {0, 0, 0.15}),
+        scene.flesh(moved(box({0.5, 0.5, 0.4}, {6, 6, 5}), {0, 0, 0.25}),
                     {.youngs_modulus = 2e4, .element_size = 0.08});
         scene.floor();
     };
