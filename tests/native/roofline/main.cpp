@@ -69,6 +69,9 @@ void measure() {
     potential.end_step(model.nodes, {});
     potential.begin_step(model.nodes, step);
     potential.assemble(model.nodes, step, system);
+    system.links.reset(0, 4);
+    system.links.index_by_node(count);
+    for (int patch = 0; patch < system.patch_count(); ++patch) system.matrix.complete(patch);
     const std::vector<Float4> given(count, Float4{1, 2, 3, 0});
     std::vector<Float4> result(count);
 
