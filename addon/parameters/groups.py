@@ -3,7 +3,7 @@
 from .declaration import MILLIMETRES, Choice, Count, Group, Item, Link, Number, Switch, Text, vertex_group
 from .materials import CLOTH, FABRIC, FLESH, MATERIALS
 
-STEPS_PER_SECOND = {"DRAFT": 72, "NORMAL": 120, "FINE": 240}
+STEPS_PER_SECOND = {"DRAFT": 48, "NORMAL": 120, "FINE": 240}
 TOLERANCES = {"DRAFT": 2.0, "NORMAL": 1.0, "FINE": 1.0}
 FIRST_TAKE = "main"
 THICKNESS_PER_EDGE = 0.4  # A thicker surface would rest against its own neighbouring vertices.

@@ -99,6 +99,8 @@ void Ties::mark(Surface& surface) const {
 
 void Ties::add_springs(Model& model, const Step& step) {
     constexpr float kFirm = 300;  // Resistances
+    // A resistance falls with the square of the step, but a seam must carry the same load in Draft's long steps.
+    const double firming = step.settling ? 1 : std::pow(max(120 * step.seconds, 1.0), 2);
     const Surface& surface = model.surface;
     first_spring_ = count_of(model.springs);
     const auto add = [&](const Tie& tie, const Point& goal, double stiffness, bool learns) {
@@ -111,7 +113,7 @@ void Ties::add_springs(Model& model, const Step& step) {
     for (const Thread& stitch : stitches_) {
         const Point gap = stitch.gap(surface, surface.safe);
         const double share = min(1.0, stride(stitch, surface) / (norm(gap) + 1e-30));
-        add(stitch, -share * gap, stitch.effort * kFirm / 2 * resistance(stitch, surface, step), share == 1);
+        add(stitch, -share * gap, firming * stitch.effort * kFirm / 2 * resistance(stitch, surface, step), share == 1);
         // `shut` closes what is left. Learning it would fight the contacts around a tight seam, and make them jitter.
         model.springs.back().tolerance = static_cast<float>(surface.part_of(stitch.vertex).contact.thickness / 8);
     }

@@ -62,8 +62,8 @@ def test_a_shot_passes_the_audit(name, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("quality", "steps"), [("DRAFT", 3), ("FINE", 10)])
-@pytest.mark.parametrize("name", ["skirt", "stack", "flesh"])
+@pytest.mark.parametrize(("quality", "steps"), [("DRAFT", 2), ("FINE", 10)])
+@pytest.mark.parametrize("name", ["skirt", "stack", "pillow", "flesh"])
 def test_every_quality_passes_the_audit(name, quality, steps, tmp_path):
     assert check_shot(name, tmp_path, quality)["steps"] == pytest.approx(steps, rel=0.1)
 

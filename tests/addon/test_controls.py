@@ -219,7 +219,7 @@ def test_element_size_sets_the_number_of_tetrahedra():
     assert 3 < counts[1] / counts[0] < 12
 
 
-@pytest.mark.parametrize(("quality", "steps_a_frame"), [("DRAFT", 3), ("NORMAL", 5), ("FINE", 10)])
+@pytest.mark.parametrize(("quality", "steps_a_frame"), [("DRAFT", 2), ("NORMAL", 5), ("FINE", 10)])
 def test_quality_sets_the_steps(scene, quality, steps_a_frame):
     scenes.cloth()
     scene.supple.quality = quality
