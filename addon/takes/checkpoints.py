@@ -18,6 +18,8 @@ _SUFFIX = ".state"
 _LEAST_BUDGET, _LEAST_KEPT = 32 << 20, 8
 _LEAST_SECONDS, _LONGER_THAN_A_SAVE = 1.0, 50
 
+State = Callable[[Callable[[memoryview], object]], None]  # Hands its pieces to a function
+
 
 @dataclass(frozen=True)
 class Maker:
@@ -43,13 +45,26 @@ def indices(folder: Path) -> list[int]:
     return sorted(int(path.stem) for path in (folder / FOLDER).glob("*" + _SUFFIX) if path.stem.isdecimal())
 
 
-def write(folder: Path, index: int, checkpoint: Checkpoint) -> None:
-    heading = {"version": VERSION, "crc": zlib.crc32(checkpoint.state), **asdict(checkpoint.maker)}
-    partial = folder / FOLDER / "partial"
+def _heading(maker: Maker, crc: int) -> bytes:
+    """As long for one CRC as for another, so that it can be filled in last."""
+    return json.dumps({"version": VERSION, "crc": crc, **asdict(maker)}).encode() + b" " * (10 - len(str(crc))) + b"\n"
+
+
+def write(folder: Path, index: int, maker: Maker, state: State) -> int:
+    """Returns the file's size."""
+    partial, crc = folder / FOLDER / "partial", 0
     with partial.open("wb") as file:
-        file.write(json.dumps(heading).encode() + b"\n")
-        file.write(checkpoint.state)
-    partial.replace(_path(folder, index))
+
+        def add(piece: memoryview) -> None:
+            nonlocal crc
+            crc = zlib.crc32(piece, crc)
+            file.write(piece)
+
+        file.write(_heading(maker, crc))
+        state(add)
+        file.seek(0)
+        file.write(_heading(maker, crc))
+    return partial.replace(_path(folder, index)).stat().st_size
 
 
 def read(folder: Path, index: int) -> Checkpoint:
@@ -71,28 +86,28 @@ class Keeper:
         self._spacing, self._due = 1, 0.0
         self._newest: int | None = None
 
-    def _space_for(self, state: bytes) -> None:
-        budget = max(_LEAST_BUDGET, _LEAST_KEPT * len(state), self._cache_bytes // 2)
-        self._spacing = math.ceil((self._last_index + 1) * len(state) / budget)
+    def _space_for(self, size: int) -> None:
+        budget = max(_LEAST_BUDGET, _LEAST_KEPT * size, self._cache_bytes // 2)
+        self._spacing = math.ceil((self._last_index + 1) * size / budget)
 
     def inherit(self, source: Path, index: int, state: bytes) -> None:
         """The checkpoint that the bake goes on from, and enough of those before it."""
-        self._space_for(state)
+        self._space_for(len(state))
         kept = -self._spacing
         for each in indices(source):
             if each == index or kept + self._spacing <= each < index:
                 link_or_copy(_path(source, each), _path(self._folder, each))
                 kept = each
 
-    def note(self, index: int, state_of: Callable[[], bytes]) -> None:
+    def note(self, index: int, state: State) -> None:
         """Follows each frame, once that is in the caches and the journal."""
         is_spaced, began = index % self._spacing == 0, time.monotonic()
         if not (is_spaced or index == self._last_index or began >= self._due):
             return
-        write(self._folder, index, Checkpoint(self._maker, state := state_of()))
+        size = write(self._folder, index, self._maker, state)
         if self._newest is not None:
             _path(self._folder, self._newest).unlink()
         self._newest = None if is_spaced else index
         if index == 0:
-            self._space_for(state)
+            self._space_for(size)
         self._due = began + max(_LEAST_SECONDS, _LONGER_THAN_A_SAVE * (time.monotonic() - began))

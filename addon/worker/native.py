@@ -158,8 +158,8 @@ class World(Protocol):
     def positions(self, part: int, subframe: int | None = None) -> Points:
         """Every vertex of a part at the current frame or on the way to it, in the order in which it was given."""
 
-    def checkpoint(self) -> bytes:
-        """All the state that set-up and the poses do not give."""
+    def checkpoint(self, write: Callable[[memoryview], object]) -> None:
+        """All the state that set-up and the poses do not give, in pieces that last only for the call to `write`."""
 
     def set_up(self, should_stop: Callable[[], bool]) -> bool:
         """In place of `start`, to go on from a checkpoint. Returns False once `should_stop` says so."""

@@ -66,8 +66,8 @@ class Simulation:
             self._timeline.pass_frame(passed)
         self._world.restore(state)
 
-    def checkpoint(self) -> bytes:
-        return self._world.checkpoint()
+    def checkpoint(self, write: Callable[[memoryview], object]) -> None:
+        self._world.checkpoint(write)
 
     def advance(self, index: int, should_stop: Callable[[], bool]) -> list[native.Event]:
         self._give_for(index)

@@ -81,7 +81,7 @@ void BlockMatrix::clear(int patch, float per_second) {
             blocks_[i] = Block::diagonal(value(block_constants_[row][i - columns_.offset(row)]));
         }
         if (!rescale) continue;
-        for (int i = 0; Scalar& scalar : scalars_[row]) scalar.value = value(scalar_constants_[row][i++]);
+        for (int i = 0; Scalar & scalar : scalars_[row]) scalar.value = value(scalar_constants_[row][i++]);
     }
 }
 

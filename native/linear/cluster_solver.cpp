@@ -23,7 +23,8 @@ inline void subtract_scaled(Vec3<Pack>& target, Pack s, const Vec3<Pack>& v) {
 }  // namespace
 
 /// Entries beyond the diagonal or the cluster go to a spare place, which is quicker than to branch on each.
-void ClusterSolver::load_row(const System& system, int first, int i, const std::array<Pack, kSize>& freedom, Mat3<Pack>* row) {
+void ClusterSolver::load_row(const System& system, int first, int i, const std::array<Pack, kSize>& freedom,
+                             Mat3<Pack>* row) {
     std::array<std::array<Block, kSize + 1>, kLanes> blocks;
     std::array<Pack, kSize + 1> scalars{};
     for (int lane = 0; lane < kLanes; ++lane) {
@@ -77,7 +78,8 @@ void ClusterSolver::factor(const System& system, int patch) {
         const Pack per_unit = 1 / units_[i];
         for (int j = 0; j < i; ++j) {
 #pragma GCC unroll 9
-            for (int k = 0; k < 9; ++k) lower_[without_diagonal(i) + j][k] = Shorts::of(per_unit * own[j][k / 3][k % 3]);
+            for (int k = 0; k < 9; ++k)
+                lower_[without_diagonal(i) + j][k] = Shorts::of(per_unit * own[j][k / 3][k % 3]);
         }
         inverses_[i] = {own[i][0].x, own[i][0].y, own[i][0].z, own[i][1].y, own[i][1].z, own[i][2].z};
     }
@@ -91,8 +93,10 @@ void ClusterSolver::factor(const System& system, int patch) {
     std::array<Vec3<Pack>, kSize> x;
     for (int i = 0; i < kSize; ++i) {
         Vec3<Pack> known{};
-        for (int j = 0; j < i; ++j) known += x[j].x * column(i, j, 0) + x[j].y * column(i, j, 1) + x[j].z * column(i, j, 2);
-        const auto [p, q, r] = xyz(across_lanes([&](int lane) { return residual[lane * kSize + i]; })) - units_[i] * known;
+        for (int j = 0; j < i; ++j)
+            known += x[j].x * column(i, j, 0) + x[j].y * column(i, j, 1) + x[j].z * column(i, j, 2);
+        const auto [p, q, r] =
+            xyz(across_lanes([&](int lane) { return residual[lane * kSize + i]; })) - units_[i] * known;
         const auto& [a, b, c, d, e, f] = inverses_[i];
         x[i] = {a * p, b * p + d * q, c * p + e * q + f * r};
     }

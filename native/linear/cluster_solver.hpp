@@ -20,7 +20,8 @@ private:
     static constexpr int without_diagonal(int row) { return row * (row - 1) / 2; }
 
     /// Row `i` of each cluster, in the patch that begins at the node `first`. It needs `freedom` up to that row.
-    static void load_row(const System& system, int first, int i, const std::array<Pack, kSize>& freedom, Mat3<Pack>* row);
+    static void load_row(const System& system, int first, int i, const std::array<Pack, kSize>& freedom,
+                         Mat3<Pack>* row);
 
     // A solve takes as long as reading the factor does. No entry exceeds the root of its row's diagonal, so 16 bits in
     // units of that are plenty.

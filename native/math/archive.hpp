@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <map>
 #include <stdexcept>
 #include <string>
@@ -16,14 +17,20 @@ namespace supple {
 
 class Archive {
 public:
-    /// For writing.
-    Archive() = default;
+    using Writer = std::function<void(std::string_view)>;
+
+    /// For writing. The bytes go out piece by piece, since a large shot has no memory to spare for a copy of its state.
+    explicit Archive(Writer write) : write_(std::move(write)) {}
     /// For reading. The bytes must outlive it.
     explicit Archive(std::string_view bytes) : unread_(bytes), is_reading_(true) {}
 
     [[nodiscard]] bool is_reading() const { return is_reading_; }
-    [[nodiscard]] std::string take_bytes() { return std::move(written_); }
     [[nodiscard]] bool is_used_up() const { return unread_.empty(); }
+    /// Ends the writing.
+    void flush() {
+        write_(pending_);
+        pending_.clear();
+    }
 
     /// Plain values, and vectors of them whose sizes are fixed at set-up.
     void keep(auto&... values) { (keep_one(values), ...); }
@@ -100,7 +107,7 @@ private:
     void copy(void* data, std::size_t size) {
         if (size == 0) return;
         if (!is_reading_) {
-            written_.append(static_cast<const char*>(data), size);
+            put({static_cast<const char*>(data), size});
             return;
         }
         require(size <= unread_.size());
@@ -108,7 +115,18 @@ private:
         unread_.remove_prefix(size);
     }
 
-    std::string written_;
+    void put(std::string_view bytes) {
+        constexpr std::size_t kPiece = 1 << 16;
+        if (pending_.size() + bytes.size() > kPiece) flush();
+        if (bytes.size() > kPiece) {
+            write_(bytes);
+        } else {
+            pending_.append(bytes);
+        }
+    }
+
+    Writer write_;
+    std::string pending_;
     std::string_view unread_;
     bool is_reading_ = false;
 };

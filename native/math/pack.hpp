@@ -142,10 +142,12 @@ struct Shorts {
 
     /// Rounds toward zero.
     static Shorts of(Pack a) {
-        return native::each<Shorts>([](auto x) { return __builtin_convertvector(__builtin_convertvector(x, native::Ints), Part); }, a);
+        return native::each<Shorts>(
+            [](auto x) { return __builtin_convertvector(__builtin_convertvector(x, native::Ints), Part); }, a);
     }
     [[nodiscard]] Pack widened() const {
-        return native::each<Pack>([](auto x) { return __builtin_convertvector(native::widened(x), native::Floats); }, *this);
+        return native::each<Pack>([](auto x) { return __builtin_convertvector(native::widened(x), native::Floats); },
+                                  *this);
     }
 };
 

@@ -317,7 +317,10 @@ void bind_checkpoints(py::class_<World>& binding) {
         const py::gil_scoped_release release;
         return world.set_up(stop_test(should_stop));
     };
-    binding.def("checkpoint", [](World& world) { return py::bytes(world.checkpoint()); })
+    const auto checkpoint = [](World& world, const py::function& write) {
+        world.checkpoint([&](std::string_view piece) { write(py::memoryview::from_memory(piece)); });
+    };
+    binding.def("checkpoint", checkpoint, "write"_a)
         .def("set_up", set_up, "should_stop"_a)
         .def("skip_frame", &World::skip_frame)
         .def("restore", &World::restore, "state"_a);

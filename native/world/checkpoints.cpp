@@ -31,10 +31,10 @@ void World::keep(Archive& archive) {
     stepper_->keep(archive);
 }
 
-std::string World::checkpoint() {
-    Archive archive;
+void World::checkpoint(const Archive::Writer& write) {
+    Archive archive(write);
     keep(archive);
-    return archive.take_bytes();
+    archive.flush();
 }
 
 void World::skip_frame() {

@@ -65,7 +65,7 @@ public:
     std::optional<FrameReport> step_frame(const std::function<bool()>& should_stop);
 
     /// The solver's whole state, between two frames.
-    [[nodiscard]] std::string checkpoint();
+    void checkpoint(const Archive::Writer& write);
     /// To go on from a checkpoint, call `set_up` in place of `start`, `skip_frame` in place of each `step_frame` that
     /// led to it, and then `restore`. That throws std::invalid_argument for bytes that do not fit, and leaves the
     /// world unusable. `set_up` returns false if it was stopped.

@@ -79,9 +79,11 @@ def colliders(options: argparse.Namespace) -> Study:
 def overhead(options: argparse.Namespace) -> Study:
     """The whole command, less a Blender that only opens the file."""
 
+    cached = {"PYTHONDONTWRITEBYTECODE": ""}  # An installed package is not compiled again on each start.
+
     def timed(label: str, *arguments: str) -> tuple[Run, float]:
         began = time.perf_counter()
-        return run(label, *arguments), time.perf_counter() - began
+        return run(label, *arguments, **cached), time.perf_counter() - began
 
     study = Study({}, [])
     opening = "import bpy, sys; bpy.ops.wm.open_mainfile(filepath=sys.argv[1]); print('{}')"
@@ -89,6 +91,7 @@ def overhead(options: argparse.Namespace) -> Study:
         with tempfile.TemporaryDirectory() as folder:
             blend = str(Path(folder, "shot.blend"))
             run(f"{shot}: saving", WITH_SUPPLE, shot, *size_of(options), "--no-audit", f"--save={blend}")
+            run(f"{shot}: warming up", "-m", "supple", "verify", blend, "--quick", "--json", **cached)
             _, start_up = timed(f"{shot}: Blender's start-up", "-c", opening, blend)
             report, whole = timed(f"{shot}: supple bake", "-m", "supple", "bake", blend, "--json", "--restart")
         seconds = {"command_seconds": whole, "start_up_seconds": start_up, "solve_seconds": report["solve_seconds"]}

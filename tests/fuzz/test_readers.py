@@ -175,7 +175,8 @@ def test_the_solver_takes_or_refuses_any_state(tmp_path):
         simulation = Simulation(native.load(), 1, stored.shot, stored.layouts, timeline, tally)
         try:
             simulation.resume(index, damaged(whole, random.Random(seed)) if seed else whole, lambda: False)
-            assert len(simulation.checkpoint()) == len(whole) or seed
+            simulation.checkpoint((again := bytearray()).extend)
+            assert len(again) == len(whole) or seed
         except ValueError:
             assert seed
             refused += 1

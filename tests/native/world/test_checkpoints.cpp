@@ -17,6 +17,12 @@ void add_pinch_and_block(Scene& scene) {
     scene.floor();
 }
 
+std::string checkpoint_of(Scene& scene) {
+    std::string whole;
+    scene.world().checkpoint([&](std::string_view piece) { whole += piece; });
+    return whole;
+}
+
 }  // namespace
 
 TEST_CASE("A checkpoint of any frame gives the positions of an unbroken run") {
@@ -26,7 +32,7 @@ TEST_CASE("A checkpoint of any frame gives the positions of an unbroken run") {
     std::vector<std::string> checkpoints;
     for (int frame = 0; frame <= kFrames; ++frame) {
         unbroken.run(frame == 0 ? 0 : 1);
-        checkpoints.push_back(unbroken.world().checkpoint());
+        checkpoints.push_back(checkpoint_of(unbroken));
     }
     CHECK(unbroken.reported(Event::Kind::kColliderYielded) > 0);
     for (int frame = 0; frame <= kFrames; frame += 2) {
@@ -42,7 +48,7 @@ TEST_CASE("A checkpoint of another frame, another mesh or another length is refu
     Scene saved, other;
     saved.cloth(square(0.3, 4, 0));
     saved.run(2);
-    const std::string whole = saved.world().checkpoint();
+    const std::string whole = checkpoint_of(saved);
     const auto [cells, frame, bytes] = GENERATE(table<int, int, int>({{4, 1, 0}, {5, 2, 0}, {4, 2, -1}, {4, 2, 1}}));
     other.cloth(square(0.3, cells, 0));
     std::string given = whole;
