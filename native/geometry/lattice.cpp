@@ -283,12 +283,9 @@ double Lattice::filled(int tetrahedron) const {
     double volume = 0;
     for (const auto& [shares, material] : cell.portions) {
         const int corner = static_cast<int>(shares.x > 0.5) + (shares.y > 0.5 ? 2 : 0) + (shares.z > 0.5 ? 4 : 0);
-        const auto place = std::ranges::find(own, cell.corners[corner]);
-        // The sixths of the eighth at that corner which lie in this tetrahedron
-        const int sixths = is_middle              ? (place == own.end() ? 1 : 3)
-                           : place == own.end()   ? 0
-                           : place == own.begin() ? 5
-                                                  : 1;
+        const auto place = std::ranges::find(own, cell.corners[corner]) - own.begin();
+        // The sixths of the eighth at that corner which lie in this tetrahedron, by its place there or 4 for none
+        const int sixths = (is_middle ? std::array{3, 3, 3, 3, 1} : std::array{5, 1, 1, 1, 0})[place];
         volume += sixths * material / 6;
     }
     return volume * (is_middle ? 3 : 6) / std::pow(cell.size, 3);
