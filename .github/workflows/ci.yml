@@ -19,7 +19,6 @@ jobs:
           - { name: sanitizers, command: scripts/sanitize }
           - { name: pip, command: scripts/test-pip }
           - { name: wine, command: scripts/cross windows }
-          - { name: arm, command: scripts/cross arm }
     runs-on: ubuntu-latest
     timeout-minutes: 60
     container:

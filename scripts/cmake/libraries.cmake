@@ -28,4 +28,8 @@ if(NOT TBB_FOUND)
   endforeach()
   set(TBB_DISABLE_HWLOC_AUTOMATIC_SEARCH ON CACHE BOOL "" FORCE)
   add_subdirectory("${tbb_SOURCE_DIR}" "${tbb_BINARY_DIR}" EXCLUDE_FROM_ALL)
+  set_target_properties(tbb PROPERTIES CXX_EXTENSIONS ON)  # With MinGW it undefines __STRICT_ANSI__.
+  if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    target_compile_options(tbb PRIVATE -femulated-tls)  # As in the C++ library, whose call_once it uses
+  endif()
 endif()
